@@ -10,6 +10,7 @@ from hetviz.words import plural
 
 MOST_COLUMNS = 4
 LARGEST_DENOMINATOR = 36
+MOST_DECIMALS = 6
 
 
 @lru_cache(4096)
@@ -32,6 +33,25 @@ def fine(value: float) -> str:
         return number(value)
     text = f"{value:.4f}" if abs(value) >= 0.00095 else f"{value:.0e}".replace("e-0", "e-")
     return text.replace("-", "−")
+
+
+def tied(a: float, b: float) -> bool:
+    """Whether `number` prints the two alike, so that no sentence may call one the larger."""
+    return number(a) == number(b)
+
+
+def apart(*values: float) -> list[str]:
+    """The values with just enough decimals that those which differ look different.
+
+    Values that agree to `MOST_DECIMALS` count as equal, and are printed alike.
+    """
+    finest = [round(value, MOST_DECIMALS) for value in values]
+    texts = [number(value) for value in finest]
+    for decimals in range(2, MOST_DECIMALS + 1):
+        if len(set(texts)) >= len(set(finest)):
+            break
+        texts = [f"{value:z.{decimals}f}".replace("-", "−") for value in finest]
+    return texts
 
 
 def counted(amount: int, noun: str) -> str:
