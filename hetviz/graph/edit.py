@@ -11,7 +11,7 @@ import numpy as np
 
 from hetviz.errors import InputError, listing, unknown
 from hetviz.graph.node_rows import appended, without_row
-from hetviz.graph.parts import Edge, EdgeSet, Node, NodeSet, Relation, Split
+from hetviz.graph.parts import Edge, EdgeSet, Node, NodeSet, Relation
 from hetviz.graph.typed import Graph
 
 _NO_EDGES = np.empty((2, 0), np.int64)
@@ -53,7 +53,7 @@ def change_type(graph: Graph, node: Node, node_type: str) -> Graph:
 
 def add_edge(graph: Graph, edge: Edge, undirected: bool = False) -> Graph:
     """`undirected` is for a new relation name. In a split relation the edge is a training edge."""
-    return _with_edge(graph, edge, undirected, None)
+    return _with_edge(graph, edge, EdgeSet(_NO_EDGES, undirected))
 
 
 def remove_edge(graph: Graph, edge: Edge) -> Graph:
@@ -61,19 +61,18 @@ def remove_edge(graph: Graph, edge: Edge) -> Graph:
     edges = dict(graph.edges)
     for each in _with_mirror(graph, edge):
         held = edges[each.relation]
-        edges[each.relation] = _kept(held, np.arange(len(held)) != _place(graph, each))
+        edges[each.relation] = held.kept(np.arange(len(held)) != _place(graph, each))
     return _edited(graph, graph.nodes, edges, [])
 
 
 def change_relation(graph: Graph, edge: Edge, name: str) -> Graph:
-    """The edge keeps its ends, in the direction given, and its split."""
+    """The edge keeps its ends, in the direction given, its split and its attributes."""
     stored = _as_stored(graph, edge)
     place, held = _place(graph, stored), graph.edges[stored.relation]
     if (name := _given("relation", name)) == edge.relation.name:
         return graph
-    part = None if held.split is None else Split(held.split[place])
     renamed = edge._replace(relation=edge.relation._replace(name=name))
-    return _with_edge(remove_edge(graph, edge), renamed, held.undirected, part)
+    return _with_edge(remove_edge(graph, edge), renamed, held.kept(np.arange(len(held)) == place))
 
 
 def _given(what: str, text: str) -> str:
@@ -127,27 +126,21 @@ def _described(graph: Graph, edge: Edge) -> str:
     return f"{graph.name_of(edge.source)} –{edge.relation.name}→ {graph.name_of(edge.target)}"
 
 
-def _with_edge(graph: Graph, edge: Edge, undirected: bool, part: Split | None) -> Graph:
+def _with_edge(graph: Graph, edge: Edge, like: EdgeSet) -> Graph:
+    """`like` has the split and the attributes of the one new edge, if it has any."""
     name = _given("relation", edge.relation.name)
     edge = _as_stored(graph, edge._replace(relation=edge.relation._replace(name=name)))
     if len(_matches(graph, edge)):
         raise InputError(f"The edge {_described(graph, edge)} is already there.")
     edges, notes = dict(graph.edges), []
     namesakes = (held for relation, held in edges.items() if relation.name == edge.relation.name)
-    undirected = edges.get(
-        edge.relation, next(namesakes, EdgeSet(_NO_EDGES, undirected))
-    ).undirected
-    split = None if part is None else np.array([part], np.int8)
+    undirected = edges.get(edge.relation, next(namesakes, like)).undirected
     for each in _with_mirror(graph, edge):
-        if each.relation in edges and (edges[each.relation].split is None) != (part is None):
+        if each.relation in edges and (edges[each.relation].split is None) != (like.split is None):
             notes.append(f"Edges of {each.relation.name} that had no split are training edges.")
-        _join(edges, each.relation, EdgeSet(np.array([[each[1]], [each[2]]]), undirected, split))
+        ends = np.array([[each.source_row], [each.target_row]])
+        _join(edges, each.relation, replace(like, edge_index=ends, undirected=undirected))
     return _edited(graph, graph.nodes, edges, notes)
-
-
-def _kept(edges: EdgeSet, wanted: np.ndarray) -> EdgeSet:
-    split = None if edges.split is None else edges.split[wanted]
-    return EdgeSet(edges.edge_index[:, wanted], edges.undirected, split)
 
 
 def _join(edges: dict[Relation, EdgeSet], relation: Relation, more: EdgeSet) -> None:
@@ -162,14 +155,7 @@ def _join(edges: dict[Relation, EdgeSet], relation: Relation, more: EdgeSet) -> 
     old = edges.get(relation, EdgeSet(_NO_EDGES, more.undirected))
     if old.undirected != more.undirected:
         raise InputError(f"The relation {relation.name} would be both directed and undirected.")
-    split = None
-    if old.split is not None or more.split is not None:
-        parts = [np.full(len(e), Split.TRAIN) if e.split is None else e.split for e in (old, more)]
-        split = np.concatenate(parts)
-    sources, targets = np.concatenate([old.edge_index, more.edge_index], axis=1)
-    edges[relation] = EdgeSet.merged(
-        relation, sources, targets, undirected=old.undirected, split=split
-    )
+    edges[relation] = EdgeSet.joined(relation, [old, more])
 
 
 def _rewired(graph: Graph, node: Node, new: Node | None) -> dict[Relation, EdgeSet]:
@@ -182,13 +168,13 @@ def _rewired(graph: Graph, node: Node, new: Node | None) -> dict[Relation, EdgeS
         at_node = of_type & (held.edge_index == node.row)
         index = held.edge_index - (of_type & (held.edge_index > node.row))
         shifted = replace(held, edge_index=np.where(at_node, new.row if new else 0, index))
-        edges[relation] = _kept(shifted, ~at_node.any(axis=0))
+        edges[relation] = shifted.kept(~at_node.any(axis=0))
         for at_source, at_target in ((True, False), (False, True), (True, True)):
             wanted = (at_node[0] == at_source) & (at_node[1] == at_target)
             if new and wanted.any():
                 source = new.type if at_source else relation.source
                 target = new.type if at_target else relation.target
-                moved.append((Relation(source, relation.name, target), _kept(shifted, wanted)))
+                moved.append((Relation(source, relation.name, target), shifted.kept(wanted)))
     for relation, more in moved:
         _join(edges, relation, more)
     return edges

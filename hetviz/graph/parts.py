@@ -1,14 +1,16 @@
 """What a typed graph is made of."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 from numpy.typing import ArrayLike
+
+from hetviz.graph.edge_attributes import DATES, joined_attributes
 
 
 class Relation(NamedTuple):
@@ -78,15 +80,31 @@ class NodeSet:
 class EdgeSet:
     """All edges of one relation: distinct, and sorted by target, then source.
 
-    An undirected edge is stored once. Build one with `EdgeSet.merged`.
+    An undirected edge is stored once. Build one with `EdgeSet.merged`. An attribute has a value
+    per edge: a number (float64), a date (datetime64) or text (object), or NaN, NaT or None.
     """
 
     edge_index: Int[np.ndarray, "2 edges"]  # row 0 is the source, row 1 the target
     undirected: bool = False
     split: Int[np.ndarray, " edges"] | None = None  # `Split` values, if a split was published
+    attributes: Mapping[str, np.ndarray] = field(default_factory=dict)
+    time: str | None = None  # the attribute, of numbers or dates, that says when an edge arose
 
     def __len__(self) -> int:
         return int(self.edge_index.shape[1])
+
+    @cached_property
+    def times(self) -> Float[np.ndarray, " edges"] | None:
+        """Each edge's time, or NaN if it has none. A date counts seconds from 1970."""
+        return None if self.time is None else _as_time(self.attributes[self.time])
+
+    def kept(self, wanted: Bool[np.ndarray, " edges"]) -> Self:
+        return replace(
+            self,
+            edge_index=self.edge_index[:, wanted],
+            split=None if self.split is None else self.split[wanted],
+            attributes={name: values[wanted] for name, values in self.attributes.items()},
+        )
 
     @classmethod
     def merged(
@@ -97,18 +115,69 @@ class EdgeSet:
         *,
         undirected: bool = False,
         split: ArrayLike | None = None,
+        attributes: Mapping[str, ArrayLike] | None = None,
+        time: str | None = None,
     ) -> Self:
-        """Merge repeated edges. One listed in several splits stays in the earliest."""
+        """Merge repeated edges into the one in the earliest split, then at the earliest time."""
         start, end = np.asarray(sources, np.int64), np.asarray(targets, np.int64)
         if undirected and relation.source == relation.target:
             start, end = np.minimum(start, end), np.maximum(start, end)
         keys = pack(start, end)
-        if split is None:
+        if split is None and not attributes:
             return cls(unpack(distinct(keys)), undirected)
-        parts = np.asarray(split, np.int8)
-        order = np.argsort(parts, kind="stable")
-        keys, first = np.unique(keys[order], return_index=True)
-        return cls(unpack(keys), undirected, parts[order][first])
+        parts = None if split is None else np.asarray(split, np.int8)
+        columns = {name: _as_attribute(values) for name, values in (attributes or {}).items()}
+        times = None if time is None else _as_time(columns[time])
+        rows = _earliest(keys, [rank for rank in (parts, times) if rank is not None])
+        return cls(
+            unpack(keys[rows]),
+            undirected,
+            None if parts is None else parts[rows],
+            {name: values[rows] for name, values in columns.items()},
+            time,
+        )
+
+    @classmethod
+    def joined(cls, relation: Relation, parts: "Sequence[EdgeSet]") -> Self:
+        """All their edges, merged. Beside edges that have a split, the others are for training."""
+        split = None
+        if any(part.split is not None for part in parts):
+            split = np.concatenate(
+                [np.full(len(p), Split.TRAIN) if p.split is None else p.split for p in parts]
+            )
+        attributes = joined_attributes([(len(part), part.attributes) for part in parts])
+        time = next((p.time for p in parts if p.time and attributes[p.time].dtype != object), None)
+        sources, targets = np.concatenate([part.edge_index for part in parts], axis=1)
+        return cls.merged(
+            relation,
+            sources,
+            targets,
+            undirected=parts[0].undirected,
+            split=split,
+            attributes=attributes,
+            time=time,
+        )
+
+
+def _as_attribute(values: ArrayLike) -> np.ndarray:
+    column = np.asarray(values)
+    kinds = {"M": DATES, "O": object, "U": object}
+    return column.astype(kinds.get(column.dtype.kind, np.float64), copy=False)
+
+
+def _as_time(values: np.ndarray) -> Float[np.ndarray, " edges"]:
+    is_date = values.dtype.kind == "M"
+    return (values - np.datetime64(0, "s")) / np.timedelta64(1, "s") if is_date else values
+
+
+def _earliest(keys: np.ndarray, ranks: list[np.ndarray]) -> Int[np.ndarray, " distinct"]:
+    """In order of key, the row of each key that ranks first, or else that comes first."""
+    order = np.argsort(keys)
+    is_first = _starts(keys[order])
+    repeated = ~(is_first & np.append(is_first[1:], True))
+    rows = order[repeated]  # only these need the slow sort by several columns
+    order[repeated] = rows[np.lexsort([rows, *(rank[rows] for rank in ranks[::-1]), keys[rows]])]
+    return order[is_first]
 
 
 def pack(
@@ -125,6 +194,10 @@ def unpack(keys: Int[np.ndarray, " edges"]) -> Int[np.ndarray, "2 edges"]:
 def distinct(values: Int[np.ndarray, " all"]) -> Int[np.ndarray, " distinct"]:
     """`np.unique`, by sorting: its hash table is many times slower on large integer arrays."""
     ordered = np.sort(values)
+    return np.asarray(ordered[_starts(ordered)])
+
+
+def _starts(ordered: Int[np.ndarray, " all"]) -> Bool[np.ndarray, " all"]:
     is_first = np.ones(len(ordered), bool)
     is_first[1:] = ordered[1:] != ordered[:-1]
-    return np.asarray(ordered[is_first])
+    return is_first

@@ -22,6 +22,7 @@ class AboutRelation(BaseModel):
     name: str
     target: str
     undirected: bool
+    time: str | None = None
 
     @property
     def relation(self) -> Relation:
@@ -56,7 +57,7 @@ class About(BaseModel):
                 for kind, nodes in graph.nodes.items()
             },
             relations=[
-                AboutRelation(**relation._asdict(), undirected=edges.undirected)
+                AboutRelation(**relation._asdict(), undirected=edges.undirected, time=edges.time)
                 for relation, edges in graph.edges.items()
             ],
         )
@@ -99,9 +100,8 @@ def restored(graph: Graph, text: str) -> Graph:
     for relation, held in graph.edges.items():
         opposite = Relation(*relation[::-1])
         if held.undirected and relation not in edges and opposite in edges:
-            sources, targets = held.edge_index
             relation = opposite  # networkx keeps no direction for undirected edges
-            held = EdgeSet.merged(relation, targets, sources, undirected=True, split=held.split)
+            held = EdgeSet.joined(relation, [replace(held, edge_index=held.edge_index[::-1])])
         edges[relation] = held
     whole = about.graph(nodes, edges)
     return replace(whole, notes=tuple(dict.fromkeys(about.notes + graph.notes)))

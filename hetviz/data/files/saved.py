@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Mapping
+from typing import Literal
 
 import numpy as np
 import safetensors.numpy
@@ -14,9 +15,10 @@ from hetviz.data.files.about import About, AboutRelation, AboutType, first_fault
 from hetviz.data.files.sources import File, open_archive, unpacking
 from hetviz.errors import InputError
 from hetviz.graph import EdgeSet, Graph, NodeSet, Split
+from hetviz.graph.edge_attributes import DATES
 from hetviz.graph.parts import pack
 
-VERSION = 1
+VERSION = 2  # version 1 had no attributes on edges
 _TEXT, _ARRAYS = "graph.json", "arrays.safetensors"
 
 
@@ -30,9 +32,18 @@ class _Texts(BaseModel):
     attributes: dict[str, tuple[str | None, ...]]
 
 
+class _EdgeAttribute(BaseModel):
+    """Its array holds numbers, dates as milliseconds, or places in `texts` with -1 for a gap."""
+
+    name: str
+    kind: Literal["number", "date", "text"]
+    texts: tuple[str, ...] = ()
+
+
 class _Document(_Versioned):
     about: About
     nodes: list[_Texts]  # in the order of `about.types`, which also numbers the arrays
+    edges: list[list[_EdgeAttribute]] | None = None  # in the order of `about.relations`
 
 
 class _Damaged(Exception):
@@ -43,7 +54,12 @@ def saved_bytes(graph: Graph) -> bytes:
     arrays: dict[str, np.ndarray | None] = {}
     for place, nodes in enumerate(graph.nodes.values()):
         arrays |= {f"features.{place}": nodes.features, f"positions.{place}": nodes.positions}
+    described: list[list[_EdgeAttribute]] = []
     for place, edges in enumerate(graph.edges.values()):
+        described.append([])
+        for number, (name, values) in enumerate(edges.attributes.items()):
+            told, arrays[f"attribute.{place}.{number}"] = _encoded(name, values)
+            described[place].append(told)
         arrays |= {
             f"edges.{place}": edges.edge_index.astype(np.int32),
             f"split.{place}": edges.split,
@@ -55,6 +71,7 @@ def saved_bytes(graph: Graph) -> bytes:
             _Texts(ids=nodes.ids, names=nodes.names, attributes=dict(nodes.attributes))
             for nodes in graph.nodes.values()
         ],
+        edges=described,
     )
     present = {name: np.ascontiguousarray(a) for name, a in arrays.items() if a is not None}
     members = {_TEXT: document.model_dump_json().encode(), _ARRAYS: safetensors.numpy.save(present)}
@@ -65,6 +82,26 @@ def saved_bytes(graph: Graph) -> bytes:
     packed = zipped(members)
     limits.UNPACKED.check(len(packed) / limits.MEGABYTE, "The graph")
     return packed
+
+
+def _encoded(name: str, values: np.ndarray) -> tuple[_EdgeAttribute, np.ndarray]:
+    if values.dtype == DATES:
+        return _EdgeAttribute(name=name, kind="date"), values.view(np.int64)
+    if values.dtype != object:
+        return _EdgeAttribute(name=name, kind="number"), values
+    places: dict[str, int] = {}
+    codes = [-1 if text is None else places.setdefault(text, len(places)) for text in values]
+    return _EdgeAttribute(name=name, kind="text", texts=tuple(places)), np.array(codes, np.int32)
+
+
+def _decoded(about: _EdgeAttribute, values: np.ndarray, size: int) -> np.ndarray:
+    fault = f"the edge attribute {about.name} does not fit"
+    kind = {"number": np.float64, "date": np.int64, "text": np.int32}[about.kind]
+    _require(values.shape == (size,) and values.dtype == kind, fault)
+    if about.kind != "text":
+        return values.view(DATES) if about.kind == "date" else values
+    _require(((values >= -1) & (values < len(about.texts))).all(), fault)
+    return np.asarray(np.array([*about.texts, None], object)[values])
 
 
 def zipped(members: Mapping[str, bytes]) -> bytes:
@@ -126,8 +163,10 @@ def _graph(document: _Document, arrays: dict[str, np.ndarray]) -> Graph:
         kind: _node_set(kind, told, document.nodes[place], arrays, place)
         for place, (kind, told) in enumerate(about.types.items())
     }
+    described = document.edges or [[]] * len(about.relations)
+    _require(len(described) == len(about.relations), "its relations do not match its edges")
     edges = {
-        told.relation: _edge_set(told, nodes, arrays, place)
+        told.relation: _edge_set(told, described[place], nodes, arrays, place)
         for place, told in enumerate(about.relations)
     }
     return about.graph(nodes, edges)
@@ -162,7 +201,11 @@ def _node_set(
 
 
 def _edge_set(
-    about: AboutRelation, nodes: dict[str, NodeSet], arrays: dict[str, np.ndarray], place: int
+    about: AboutRelation,
+    described: list[_EdgeAttribute],
+    nodes: dict[str, NodeSet],
+    arrays: dict[str, np.ndarray],
+    place: int,
 ) -> EdgeSet:
     index, split = arrays.get(f"edges.{place}", np.empty(0)), arrays.get(f"split.{place}")
     fault = f"the edges of {about.name} do not fit"
@@ -174,4 +217,9 @@ def _edge_set(
     _require((np.diff(pack(*index)) > 0).all(), fault)
     if split is not None:
         _require(split.shape == index[0].shape and np.isin(split, list(Split)).all(), fault)
-    return EdgeSet(index, about.undirected, split)
+    attributes = {
+        told.name: _decoded(told, arrays[f"attribute.{place}.{number}"], index.shape[1])
+        for number, told in enumerate(described)
+    }
+    _require(about.time in (None, *(t.name for t in described if t.kind != "text")), fault)
+    return EdgeSet(index, about.undirected, split, attributes, about.time)

@@ -33,7 +33,7 @@ def test_version_1_still_opens():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda d: d.update(version=2, nodes=None), "newer hetviz"),
+        (lambda d: d.update(version=3, nodes=None), "newer hetviz"),
         (lambda d: d["nodes"][0]["ids"].pop(), "do not match"),
         (lambda d: d["about"]["relations"][0].update(target="vacant"), "edges of knows"),
         (lambda d: d.pop("about"), "damaged: about"),
