@@ -8,6 +8,7 @@ from hetviz.figures.html import Child, action, el, join, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.network import Emphasis
 from hetviz.figures.numbers import counted
+from hetviz.figures.percentages import percent
 from hetviz.graph.sampling import Sampler
 from hetviz.scene.choices import MOST_LAYERS
 from hetviz.scene.structure_fields import LARGEST_SAMPLE
@@ -39,7 +40,10 @@ def draw(visit: Visit) -> Frame:
         choice("Rounds", "rounds", {i + 1: str(i + 1) for i in range(MOST_LAYERS)}, scene.rounds),
     )
     panels: dict[str, Tab] = {
-        "error": ("Error in the message", lambda: (figures.errors(study), _busier_node(study))),
+        "error": (
+            "Error in the message",
+            lambda: (figures.errors(study, scene.rounds), _busier_node(study)),
+        ),
         "growth": ("Growth with depth", lambda: figures.growth(study, scene.draw)),
         "budgets": (
             "HGT's budgets",
@@ -53,7 +57,7 @@ def draw(visit: Visit) -> Frame:
             visit,
             "div",
             sampler == Sampler.POOLED and formula,
-            figures.losses(study, sampler, drawn),
+            figures.losses(study, sampler, scene.rounds, drawn),
         )
         right = (
             frame.slot("controls", controls, "div.options"),
@@ -84,21 +88,25 @@ def _busier_node(study: SamplingStudy) -> Child:
 def _answer(visit: Visit, study: SamplingStudy, sampler: Sampler) -> Child:
     if not study.counts:
         return el("p", "No edge enters it, so there is nothing to sample. Choose another node.")
-    rates = study.simulated(sampler).loss_rates
-    worst = max(study.counts, key=rates.__getitem__)
-    verdict: Child = f"No draw loses any of its {counted(len(rates), 'relation')}."
-    if rates[worst]:
-        has = (
-            f"” brings {study.counts[worst]:,} of its {counted(study.pool, 'incoming edge')}, and "
-        )
-        verdict = (
-            "“",
-            worst.name,
-            has,
-            el("b", f"{rates[worst]:.0%} of draws lose it"),
-            " altogether.",
-        )
-    if sampler == Sampler.BUDGET:
-        verdict = verdict, " Nodes drawn earlier in a round bring rivals from further out."
+    verdict = _verdict(study, sampler, visit.scene.rounds)
     again = primary("Draw again", setting(draw=visit.scene.draw + 1))
     return el("p.result", verdict), again, el("small", "Dotted edges were left out.")
+
+
+def _verdict(study: SamplingStudy, sampler: Sampler, rounds: int) -> Child:
+    """An exact chance where there is a formula; otherwise a count of simulated draws."""
+    relations = counted(len(study.counts), "relation")
+    if sampler == Sampler.BUDGET:
+        simulation = study.simulated(sampler, rounds)
+        rates, after = simulation.loss_rates, f"After {counted(rounds, 'round')}, "
+        relation, draws = max(study.counts, key=rates.__getitem__), simulation.draws
+        if not (lost := round(rates[relation] * draws)):
+            return f"{after}none of {draws:,} simulated draws lost any of its {relations}."
+        loss = after, el("b", f"{lost:,} of {draws:,} simulated draws lost it")
+    else:
+        relation = next(iter(study.counts))
+        if not (chance := study.exact_loss(sampler, relation)):
+            return f"No draw loses any of its {relations}."
+        loss = "", el("b", f"{percent(chance)} of draws lose it")
+    share = f"{study.counts[relation]:,} of its {counted(study.pool, 'incoming edge')}"
+    return f"“{relation.name}” brings {share}", ". " if loss[0] else ", and ", loss, " altogether."

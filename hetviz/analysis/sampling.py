@@ -48,19 +48,24 @@ class SamplingStudy:
     def _messages(self) -> dict[Relation, np.ndarray]:
         trace = run_of(self.graph, "rgcn", self.scene).trace(self.node, 1)
         assert isinstance(trace, RGCNTrace)
-        return {term.relation: (term.inputs @ term.weight.T).numpy() for term in trace.terms}
+        # In double precision, because the squares of large features overflow single precision.
+        return {t.relation: (t.inputs.double() @ t.weight.double().T).numpy() for t in trace.terms}
 
     @property
     def message_length(self) -> float:
         """The length of Σ_r m_r with every edge kept, against which errors are measured."""
         return float(np.linalg.norm(sum(each.mean(0) for each in self._messages.values())))
 
-    @cached_on_first_argument(6)
-    def simulated(self, sampler: Sampler, with_errors: bool = False) -> Simulation:
-        generator = np.random.default_rng(self.scene.seed)
+    def simulated(self, sampler: Sampler, rounds: int, with_errors: bool = False) -> Simulation:
+        """The other samplers settle the target's own edges in their first round."""
+        return self._simulated(sampler, rounds if sampler == Sampler.BUDGET else 1, with_errors)
+
+    @cached_on_first_argument(10)
+    def _simulated(self, sampler: Sampler, rounds: int, with_errors: bool) -> Simulation:
+        generator, size = np.random.default_rng(self.scene.seed), self.scene.keep
         messages = self._messages if with_errors else None
         return simulate(
-            self.wiring, self.node, sampler, self.scene.keep, generator, messages=messages
+            self.wiring, self.node, sampler, size, generator, messages=messages, depth=rounds
         )
 
     def growth(self, draw: int) -> dict[Sampler | None, list[int]]:

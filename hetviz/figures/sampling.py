@@ -1,18 +1,21 @@
 """Tables of what each sampler keeps and loses."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
 from hetviz.analysis.sampling import SamplingStudy
 from hetviz.figures.formulas import formula
 from hetviz.figures.html import Child, Html, el, join, notice, scrolling_table
-from hetviz.figures.numbers import counted, fine, number, share_cell
+from hetviz.figures.numbers import counted, fine, number, share_cell, spoken, tied
 from hetviz.figures.palette import palette_of
+from hetviz.figures.percentages import percent
 from hetviz.graph import Node
 from hetviz.graph.sampling import Sample, Sampler
 
 MOST_ROWS = 7
+STANDARD_ERRORS = 3  # a smaller gap between two mean errors may be the luck of the draws
 SAMPLERS = {
     Sampler.POOLED: "pooled",
     Sampler.STRATIFIED: "by relation",
@@ -28,19 +31,20 @@ def _table(titles: list[str], rows: Child) -> Html:
 def miss_formula(study: SamplingStudy) -> Html:
     relation, edges = next(iter(study.counts.items()))
     n, f = study.pool, min(study.scene.keep, study.pool)
-    chance = study.exact_loss(Sampler.POOLED, relation) or 0
+    chance = percent(study.exact_loss(Sampler.POOLED, relation) or 0)
     return join(
         formula("P(lose r) = {C}({n} − {m}, {s}) / {C}({n}, {s})"),
         el(
             "span",
-            f"{relation.name}: C({n - edges:,}, {f}) / C({n:,}, {f}) = ",
-            el("b.result", f"{chance:.1%}"),
+            f"{relation.name}: C({n - edges:,}, {f}) / C({n:,}, {f}) ",
+            "= " * chance[0].isdigit(),
+            el("b.result", chance),
         ),
     )
 
 
-def losses(study: SamplingStudy, sampler: Sampler, drawn: Sample) -> Html:
-    palette, simulation = palette_of(study.graph), study.simulated(sampler)
+def losses(study: SamplingStudy, sampler: Sampler, rounds: int, drawn: Sample) -> Html:
+    palette, simulation = palette_of(study.graph), study.simulated(sampler, rounds)
     kept, rates = drawn.wiring.neighbours(study.node), simulation.loss_rates
     rows = []
     for relation, edges in study.counts.items():
@@ -53,10 +57,10 @@ def losses(study: SamplingStudy, sampler: Sampler, drawn: Sample) -> Html:
                 el(
                     "td.plain", str(len(kept[relation])) if len(kept[relation]) else el("b", "lost")
                 ),
-                share_cell(f"{rates[relation]:.1%}", rates[relation]),
+                share_cell(percent(rates[relation]), rates[relation]),
                 el("td.plain", "no formula")
                 if exact is None
-                else share_cell(f"{exact:.1%}", exact),
+                else share_cell(percent(exact), exact),
                 data_link=palette.relation_link(relation.name),
             )
         )
@@ -75,30 +79,45 @@ def losses(study: SamplingStudy, sampler: Sampler, drawn: Sample) -> Html:
     return join(_table(titles, rows[:MOST_ROWS]), rest)
 
 
-def errors(study: SamplingStudy) -> Html:
-    runs = {sampler: study.simulated(sampler, True) for sampler in Sampler}
-    means = {s: float(np.mean(np.asarray(run.total_error))) for s, run in runs.items()}
-    kept = {s: float(run.kept.sum(1).mean()) for s, run in runs.items()}
-    best, largest = min(means, key=means.__getitem__), max(means.values())
-    verdict = (
-        f"Sampling “{SAMPLERS[best]}” errs least, and keeps {kept[best]:.1f} edges to do so."
-        if largest > 1e-6
-        else "Every sampler keeps enough to get it exactly."
-    )
+def error_verdict(distances: Mapping[Sampler, np.ndarray]) -> str:
+    """Which sampler errs least, given each draw's error. Rounding and luck pick no winner."""
+    means = {sampler: float(each.mean()) for sampler, each in distances.items()}
+    best = min(means, key=means.__getitem__)
+
+    def is_level(sampler: Sampler) -> bool:
+        variance = sum(distances[s].var() / len(distances[s]) for s in (sampler, best))
+        is_close = means[sampler] - means[best] <= STANDARD_ERRORS * math.sqrt(variance)
+        return is_close or tied(means[sampler], means[best])
+
+    level = list(filter(is_level, distances))
+    names = spoken(f"“{SAMPLERS[sampler]}”" for sampler in level)
+    if len(level) == 1:
+        return f"The sampler {names} errs least."
+    if all(distances[sampler].max() < 1e-9 for sampler in level):
+        return f"The samplers {names} get it exactly, in every draw."
+    return f"The samplers {names} are too close to tell which errs least."
+
+
+def errors(study: SamplingStudy, rounds: int) -> Html:
+    runs = {sampler: study.simulated(sampler, rounds, True) for sampler in Sampler}
+    distances = {sampler: np.asarray(run.total_error) for sampler, run in runs.items()}
+    means = {sampler: float(each.mean()) for sampler, each in distances.items()}
+    kept = {sampler: float(run.kept.sum(1).mean()) for sampler, run in runs.items()}
+    largest = max(*means.values(), 0.01)  # an error that prints as 0 fills no bar
     rows = (
         el(
             "tr",
             el("th", title),
             el("td.plain", f"{kept[sampler]:.1f} of {study.pool:,}"),
-            share_cell(number(means[sampler]), means[sampler] / (largest or 1)),
+            share_cell(number(means[sampler]), means[sampler] / largest),
             el("td.plain", f"{runs[sampler].draws:,}"),
         )
         for sampler, title in SAMPLERS.items()
     )
     return join(
         notice(
-            f"With all edges, RGCN's messages add up to a vector of length "
-            f"{number(study.message_length)}. {verdict}"
+            f"With all edges, the relations' mean messages add up to a vector of length "
+            f"{number(study.message_length)}. {error_verdict(distances)}"
         ),
         _table(
             ["sampler", "edges kept, on average", "mean distance from that vector", "draws"], rows
@@ -138,7 +157,7 @@ def budgets(study: SamplingStudy, drawn: Sample) -> Html:
                     el("th", palette.node(node)),
                     el("td.plain", f"{turn.type} ({len(turn.candidates):,})"),
                     el("td.plain", fine(turn.budgets[place])),
-                    share_cell(f"{chance:.1%}", chance),
+                    share_cell(percent(chance), chance),
                     el("td.plain", "yes" if node.row in turn.drawn else "no"),
                     data_link=palette.node_link(node),
                 )
@@ -150,7 +169,13 @@ def budgets(study: SamplingStudy, drawn: Sample) -> Html:
             "types, but it can still lose a relation."
         ),
         _table(
-            ["largest budgets, round 1", "turn (candidates)", "budget", "drawn first", "drawn"],
+            [
+                "largest budgets, round 1",
+                "turn (candidates)",
+                "budget",
+                "chance to be first",
+                "drawn",
+            ],
             rows,
         ),
     )

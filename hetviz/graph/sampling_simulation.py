@@ -1,7 +1,8 @@
-"""The first hop of each sampler, drawn many times at once: what it loses, and the error."""
+"""Each sampler, drawn many times at once: what it loses of the target's edges, and the error."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -49,8 +50,11 @@ def simulate(
     rng: np.random.Generator,
     draws: int = 1000,
     messages: Mapping[Relation, Float[np.ndarray, "_ width"]] | None = None,
+    depth: int = 1,
 ) -> Simulation:
-    """What `sample(..., depth=1)` keeps of the edges into the target, over many draws.
+    """What `sample` keeps of the edges into the target, over many draws.
+
+    Only budget sampling depends on `depth`: a later round may draw a neighbour that was passed by.
 
     `messages` holds W_r h_u for each u of `wiring.neighbours(target)[r]`, in that order. A
     relation's message is their mean over the kept edges, or zero if none is kept. Near hubs,
@@ -58,6 +62,7 @@ def simulate(
     """
     check_at_least(1, "sample size", size)
     check_at_least(1, "number of draws", draws)
+    check_at_least(1, "depth", depth)
     neighbours = {r: rows for r, rows in wiring.neighbours(target).items() if len(rows)}
     if not neighbours:
         nothing = np.zeros((draws, 0), np.int64)
@@ -71,9 +76,9 @@ def simulate(
     elif sampler == Sampler.STRATIFIED:
         picks = [_flatten(_subsets(count, size, draws, rng)) for count in counts]
     else:
-        _, work = _budget_round(wiring, target, size, _TRIAL_DRAWS, rng)
+        _, work = _budget_rounds(wiring, target, size, depth, _TRIAL_DRAWS, rng)
         draws = min(draws, max(_FEWEST_DRAWS, _BUDGET_WORK * _TRIAL_DRAWS // (work + 1)))
-        selected, _ = _budget_round(wiring, target, size, draws, rng)
+        selected, _ = _budget_rounds(wiring, target, size, depth, draws, rng)
         picks = [_edges_from(selected[r.source], rows) for r, rows in neighbours.items()]
 
     kept = np.stack([np.bincount(draw, minlength=draws) for draw, _ in picks], axis=1)
@@ -142,55 +147,57 @@ def _pooled_picks(
     return picks
 
 
-def _budget_round(
-    wiring: Wiring, target: Node, size: int, draws: int, rng: np.random.Generator
+class _Budget(NamedTuple):
+    """The budgets of one node type, in all draws. A key is draw << 32 | row."""
+
+    shared: Values  # by row: what the target gives, in every draw
+    keys: Rows
+    amounts: Values  # what the drawn nodes add, at those keys
+
+
+def _budget_rounds(
+    wiring: Wiring, target: Node, size: int, rounds: int, draws: int, rng: np.random.Generator
 ) -> tuple[dict[str, Picks], int]:
-    """The (draw, row) pairs selected of each type after one round, and how many edges it read."""
-    kinds = list(wiring.sizes)
+    """The (draw, row) pairs selected of each type, and how many edges that read."""
     shared = {kind: np.zeros(count) for kind, count in wiring.sizes.items()}
-    last = 0  # no turn after this one can select a neighbour of the target
     for relation, rows in wiring.neighbours(target).items():
-        if len(rows):
-            np.add.at(shared[relation.source], rows, 1 / len(rows))
-            last = max(last, kinds.index(relation.source))
-    shared[target.type][target.row] = 0
-    added = {kind: ([np.empty(0, np.int64)], [np.empty(0)]) for kind in kinds}
-    selected, work = {}, 0
-    for turn, kind in enumerate(kinds[: last + 1]):
-        keys, amounts = np.concatenate(added[kind][0]), np.concatenate(added[kind][1])
-        if kind == target.type:
-            others = (keys & 0xFFFFFFFF) != target.row
-            keys, amounts = keys[others], amounts[others]
-        is_crowded = draws * wiring.sizes[kind] < _TABLE_CELLS_PER_ENTRY * (
-            len(keys) + draws * size
-        )
+        np.add.at(shared[relation.source], rows, 1 / max(len(rows), 1))
+    turns = list(wiring.sizes) * rounds
+    while not shared[turns[-1]].any():  # such a turn selects no neighbour of the target
+        turns.pop()
+    none = np.empty(0, np.int64)
+    added = {kind: ([none], [np.empty(0)]) for kind in wiring.sizes}
+    taken = dict.fromkeys(wiring.sizes, none) | {target.type: np.arange(draws) << 32 | target.row}
+    work = 0
+    for turn, kind in enumerate(turns):
+        keys, amounts = added[kind]
+        budget = _Budget(shared[kind], np.concatenate(keys), np.concatenate(amounts))
+        entries = len(budget.keys) + draws * size
+        is_crowded = 0 < draws * wiring.sizes[kind] < _TABLE_CELLS_PER_ENTRY * entries
         race = _race_in_table if is_crowded else _race_of_few
-        selected[kind] = draw, rows = race(shared[kind], keys, amounts, size, draws, rng)
-        work += len(keys) + len(rows)
+        draw, rows = race(budget, taken[kind], size, draws, rng)
+        taken[kind] = np.sort(np.concatenate([taken[kind], draw << 32 | rows]))
+        work += len(budget.keys) + len(rows)
         for relation, index in wiring.edges.items():
-            if relation.target == kind and relation.source in kinds[turn + 1 : last + 1]:
+            if relation.target == kind and relation.source in turns[turn + 1 :]:
                 places, degrees = edges_into(wiring, relation, rows)
                 added[relation.source][0].append(draw.repeat(degrees) << 32 | index[0, places])
                 added[relation.source][1].append(1 / degrees.repeat(degrees))
-    if target.type in selected:  # the target is selected from the start, so a loop is kept
-        draw, rows = selected[target.type]
-        draw, rows = np.r_[draw, np.arange(draws)], np.r_[rows, np.full(draws, target.row)]
-        order = np.argsort(draw, kind="stable")
-        selected[target.type] = draw[order], rows[order]
-    return selected, work
+    return {kind: (keys >> 32, keys & 0xFFFFFFFF) for kind, keys in taken.items()}, work
 
 
 def _race_in_table(
-    shared: Values, keys: Rows, amounts: Values, size: int, draws: int, rng: np.random.Generator
+    budget: _Budget, taken: Rows, size: int, draws: int, rng: np.random.Generator
 ) -> Picks:
-    """Per draw, `size` nodes without replacement by squared budget.
+    """Per draw, `size` nodes that are not `taken`, without replacement by squared budget.
 
-    A node's budget is `shared` plus what its draw added: `amounts`, at `keys` of draw << 32 | row.
     Each node has an exponential clock of rate budget², and the first to finish are drawn.
     """
+    shared, keys, amounts = budget
     count = len(shared)
     cells = (keys >> 32) * count + (keys & 0xFFFFFFFF)
     budgets = shared + np.bincount(cells, amounts, draws * count).reshape(draws, count)
+    budgets[taken >> 32, taken & 0xFFFFFFFF] = 0
     speeds = budgets**2 / rng.standard_exponential(budgets.shape)
     draw, rows = _flatten(np.argpartition(-speeds, min(size, count) - 1, axis=1)[:, :size])
     has_budget = budgets[draw, rows] > 0
@@ -198,26 +205,29 @@ def _race_in_table(
 
 
 def _race_of_few(
-    shared: Values, keys: Rows, amounts: Values, size: int, draws: int, rng: np.random.Generator
+    budget: _Budget, taken: Rows, size: int, draws: int, rng: np.random.Generator
 ) -> Picks:
     """The same race, without timing all of a hub's neighbours in every draw.
 
     A clock of rate budget² is the earlier of one for shared² and one for the rest, and among
-    nodes of equal shared budget only the first `size` clocks can matter.
+    nodes of equal shared budget only the first `size` clocks that are not taken can matter.
     """
+    shared, keys, amounts = budget
+    timed = size + int(np.bincount(taken >> 32, minlength=1).max())
     keys, same = np.unique(keys, return_inverse=True)
     extra = np.bincount(same, amounts, len(keys))
     rest = extra * (extra + 2 * shared[keys & 0xFFFFFFFF])
     entrants, times = [keys], [rng.standard_exponential(len(keys)) / rest]
     candidates = np.flatnonzero(shared)
-    for budget in np.unique(shared[candidates]):
-        equals = candidates[shared[candidates] == budget]
-        first = equals[rng.permuted(_subsets(len(equals), size, draws, rng), axis=1)]
+    for amount in np.unique(shared[candidates]):
+        equals = candidates[shared[candidates] == amount]
+        first = equals[rng.permuted(_subsets(len(equals), timed, draws, rng), axis=1)]
         running = len(equals) - np.arange(first.shape[1])
-        waits = rng.standard_exponential(first.shape) / (running * budget**2)
+        waits = rng.standard_exponential(first.shape) / (running * amount**2)
         entrants.append((np.arange(draws)[:, None] << 32 | first).ravel())
         times.append(waits.cumsum(axis=1).ravel())
     finishers = np.concatenate(entrants)[np.argsort(np.concatenate(times))]
+    finishers = finishers[~np.isin(finishers, taken, kind="sort")]
     places = np.unique(finishers, return_index=True)[1]  # a node with two clocks finishes once
     in_order = finishers[np.sort((finishers[places] >> 32) << 32 | places) & 0xFFFFFFFF]
     winners = in_order[rank_in_group(in_order >> 32) < size]

@@ -186,18 +186,21 @@ def test_stratified_error_is_that_of_sampling_without_replacement(count):
     assert np.mean(result.total_error**2) == pytest.approx(variance, rel=0.03)
 
 
-@pytest.mark.parametrize(("sampler", "isolated"), [*((s, 0) for s in Sampler), ("budget", 500)])
-def test_the_simulation_agrees_with_the_sampler(sampler, isolated):
+@pytest.mark.parametrize(
+    ("sampler", "isolated", "size", "depth"),
+    [*((s, 0, 2, 1) for s in Sampler), ("budget", 500, 2, 1), ("budget", 500, 1, 3)],
+)
+def test_the_simulation_agrees_with_the_sampler(sampler, isolated, size, depth):
     """Among many isolated nodes, budgets are not kept in a table."""
     graph, rng = BUILT_IN["academic"](), default_rng(0)
     sizes = {kind: len(nodes) + isolated for kind, nodes in graph.nodes.items()}
     wiring, target = Wiring(sizes, graph.wiring().edges), graph.find("hgt")
     values = {relation: rng.normal(size=(20, 2)) for relation in wiring.edges}
     messages = {r: values[r][rows] for r, rows in wiring.neighbours(target).items()}
-    fast = simulate(wiring, target, sampler, 2, rng, 4000, messages)
+    fast = simulate(wiring, target, sampler, size, rng, 4000, messages, depth)
     kept, errors = [], []
     for _ in range(700):
-        left = sample(wiring, target, sampler, 2, 1, rng).wiring.neighbours(target)
+        left = sample(wiring, target, sampler, size, depth, rng).wiring.neighbours(target)
         kept.append([len(left[r]) for r in fast.relations])
         means = [values[r][left[r]].sum(0) / max(len(left[r]), 1) for r in fast.relations]
         errors.append(np.linalg.norm(sum(means) - sum(messages[r].mean(0) for r in fast.relations)))
@@ -215,12 +218,25 @@ def test_simulated_budgets_count_what_earlier_types_add(papers):
     assert result.loss_rates[CITES] == pytest.approx(4 / (25 + 9 + 4), abs=0.008)
 
 
-@given(wirings(), st.sampled_from(Sampler), st.sampled_from([0, 5000]))
-def test_keeping_everything_has_no_error(wiring, sampler, isolated):
+@pytest.mark.parametrize("papers", [4, 500])
+def test_a_second_round_draws_among_the_nodes_that_are_left(papers):
+    # Papers 1 and 2 cite the target (½ each), 3 is cited by it (1), and no paper adds a budget.
+    cited_by = Relation("paper", "cited_by", "paper")
+    wiring = Wiring.of({"paper": papers}, {CITES: [[1, 2], [0, 0]], cited_by: [[3], [0]]})
+    lost = [
+        simulate(wiring, PAPER, Sampler.BUDGET, 1, default_rng(0), 20_000, depth=depth).loss_rates
+        for depth in (1, 2, 3)
+    ]
+    assert [rates[cited_by] for rates in lost] == pytest.approx([2 / 6, 2 / 6 / 5, 0], abs=0.01)
+    assert [rates[CITES] for rates in lost] == pytest.approx([4 / 6, 0, 0], abs=0.01)
+
+
+@given(wirings(), st.sampled_from(Sampler), st.sampled_from([0, 5000]), st.integers(1, 3))
+def test_keeping_everything_has_no_error(wiring, sampler, isolated, depth):
     wiring = Wiring({kind: size + isolated for kind, size in wiring.sizes.items()}, wiring.edges)
     rng, neighbours = default_rng(0), wiring.neighbours(PAPER)
     messages = {r: rng.normal(size=(len(rows), 3)) for r, rows in neighbours.items()}
-    result = simulate(wiring, PAPER, sampler, 99, rng, 3, messages)
+    result = simulate(wiring, PAPER, sampler, 99, rng, 3, messages, depth)
     assert result.kept.tolist() == [[len(rows) for rows in neighbours.values() if len(rows)]] * 3
     assert result.total_error == pytest.approx([0, 0, 0], abs=1e-12)
 

@@ -1,0 +1,105 @@
+"""What the page “Sampling” states, against the sampler that it describes."""
+
+import math
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.random import default_rng
+
+from hetviz.analysis.sampling import sampling_study
+from hetviz.data.load import load
+from hetviz.figures.percentages import percent
+from hetviz.figures.sampling import SAMPLERS, error_verdict
+from hetviz.graph.sampling import Sampler, sample
+from hetviz.scene import Scene
+from tests.release.pages import opened, text_of
+
+GRAPH, DRAWS = load("academic"), 400
+TARGET = GRAPH.opening_node
+
+
+def really_drawn(sampler, keep, rounds):
+    rng = default_rng(1)
+    return [sample(GRAPH.wiring(), TARGET, sampler, keep, rounds, rng) for _ in range(DRAWS)]
+
+
+def like(happened):
+    """Within four standard errors of the share of real draws."""
+    share = np.mean(happened)
+    return pytest.approx(share, abs=4 * math.sqrt(share * (1 - share) / DRAWS) + 0.01)
+
+
+@pytest.mark.parametrize(
+    ("sampler", "keep", "rounds"),
+    [
+        ("pooled", 2, 2),
+        ("stratified", 1, 2),
+        ("budget", 2, 1),
+        ("budget", 2, 2),
+        ("budget", 1, 2),
+    ],
+)
+def test_each_stated_loss_is_that_of_the_sampler(sampler, keep, rounds):
+    slots = opened(f"/sampling?sampler={sampler}&keep={keep}&rounds={rounds}")
+    kept = [draw.wiring.neighbours(TARGET) for draw in really_drawn(sampler, keep, rounds)]
+    lost = {r.name: [not len(each[r]) for each in kept] for r in kept[0]}
+    rows = re.findall(r"(\w+) \d+ (?:\d+|lost) ([\d.]+)% (?:([\d.]+)%)?", text_of(slots["losses"]))
+    assert len(rows) == 4
+    for name, *shares in rows:
+        assert all(float(share) / 100 == like(lost[name]) for share in shares if share)
+
+    answer = text_of(slots["answer"])
+    if exact := re.search(r"“(\w+)” .* ([\d.]+)% of draws lose it", answer):
+        assert float(exact[2]) / 100 == like(lost[exact[1]])
+    elif counted := re.search(r"“(\w+)” .* (\d+) of ([\d,]+) simulated draws lost it", answer):
+        assert int(counted[2]) / int(counted[3].replace(",", "")) == like(lost[counted[1]])
+    else:
+        assert re.search("No draw loses|none of [\\d,]+ simulated", answer)
+        assert all(like(lost[name]) == 0 for name, *_ in rows)
+
+    edges = re.search(rf"{SAMPLERS[sampler]} ([\d.]+) of 6", text_of(slots["panel"]))[1]
+    assert float(edges) == pytest.approx(
+        np.mean([sum(map(len, each.values())) for each in kept]), abs=0.16
+    )
+
+
+def test_the_chance_to_be_first_is_that_of_the_sampler():
+    text = text_of(opened("/sampling?sampler=budget&keep=1&tab=budgets")["panel"])
+    rows = re.findall(r"(\S+) author \(2\) [\d.]+ ([\d.]+)%", text)
+    firsts = [draw.turns[0].drawn[0] for draw in really_drawn("budget", 1, 1)]
+    assert len(rows) == 2
+    for name, chance in rows:
+        assert float(chance) / 100 == like(np.equal(firsts, GRAPH.find(name).row))
+
+
+@pytest.mark.parametrize("query", ["", "keep=1", "keep=30", "graph=umls&keep=7"])
+def test_the_formula_holds_for_its_printed_numbers(query):
+    text = text_of(opened(f"/sampling?{query}&tab=growth")["losses"])
+    found = re.search(r"C\((\d+), (\d+)\) / C\((\d+), (\d+)\) = ([\d.]+)%", text)
+    a, b, c, d, chance = map(float, found.groups())
+    exact = math.comb(int(a), int(b)) / math.comb(int(c), int(d))
+    assert chance == pytest.approx(100 * exact, abs=0.05)
+
+
+def test_only_never_and_always_are_0_and_100_percent():
+    shares = (0, 1e-4, 0.0025, 0.5, 0.9999, 1)
+    assert list(map(percent, shares)) == ["0%", "< 0.1%", "0.2%", "50%", "> 99.9%", "100%"]
+
+
+def test_no_sampler_wins_by_rounding_or_luck():
+    def verdict(*errors):
+        return error_verdict(dict(zip(Sampler, map(np.array, errors), strict=True)))
+
+    assert verdict([2, 2], [1, 1], [3, 3]) == "The sampler “by relation” errs least."
+    assert "“pooled” and “by relation” are too close" in verdict([1.001] * 2, [1.0] * 2, [3, 3])
+    assert "“pooled” and “by relation” are too close" in verdict([0, 2.4], [0, 2], [9, 9])
+    assert "“by relation” and “HGT's budget” get it exactly" in verdict([1, 1], [0, 0], [0, 0])
+    assert "errs least." not in text_of(opened("/sampling")["panel"]).replace("which errs", "")
+
+
+def test_huge_features_have_a_finite_length():
+    nodes = {kind: replace(n, features=n.features * 1e25) for kind, n in GRAPH.nodes.items()}
+    study = sampling_study(replace(GRAPH, nodes=nodes), Scene())
+    assert study.message_length == pytest.approx(1e25 * np.linalg.norm([3, 1, -1.5, 3.5]))
