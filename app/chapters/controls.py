@@ -4,11 +4,21 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from hetviz.figures.html import Child, Html, action, el, setting
+from hetviz.figures.numbers import typed
+from hetviz.scene.history import History
 
 
 def primary(label: str, do: str) -> Html:
     """A page's one obvious action."""
     return el("button.primary", label, data_do=do)
+
+
+def undo_and_reset(history: History) -> Child:
+    scene = history.scene
+    return (
+        bool(history.earlier) and el("button", "Undo", data_do=action("undo")),
+        scene != scene.untouched() and el("button", "Reset", data_do=action("reset")),
+    )
 
 
 def switch(label: Child, is_on: bool, do: str, **attributes: object) -> Html:
@@ -37,7 +47,8 @@ def choice(
             text,
             aria_pressed=str(value == chosen).lower(),
             aria_disabled=value in disabled and "true",
-            data_do=value not in disabled and setting(**{field: value}),
+            # Pressing what is already chosen changes nothing, even where that is a default.
+            data_do=value not in disabled and setting(**{} if value == chosen else {field: value}),
             data_tip=(tips or {}).get(value),
         )
         for value, text in options.items()
@@ -53,7 +64,7 @@ def menu(label: str, field: str, options: Mapping[Any, str], chosen: object) -> 
 def number_box(value: float, do: str, label: str, **attributes: object) -> Html:
     """The typed number is added to the end of the action."""
     attributes = {"step": "any"} | attributes
-    text = f"{value:d}" if isinstance(value, int) else f"{round(value, 2):g}"
+    text = f"{value:d}" if isinstance(value, int) else typed(value)
     return el("input", type="number", value=text, data_enter=do, aria_label=label, **attributes)
 
 

@@ -2,6 +2,8 @@
 
 import base64
 import re
+import zlib
+from collections.abc import Sequence
 
 from chapters import CHAPTERS, chapter_at
 from chapters.controls import choice, popover, primary, switch
@@ -101,8 +103,9 @@ def _slides(frame: Frame, visit: Visit, deck: Deck) -> Child:
             ".",
         )
     row = _editable if visit.scene.deck == "yours" else _fixed
+    order = _order_of(deck.slide)
     rows = (
-        frame.slot(f"slide-{n}", el("div.slide", row(slide, n, len(deck.slide))), "li")
+        frame.slot(f"slide-{n}", el("div.slide", row(slide, n, len(deck.slide), order)), "li")
         for n, slide in enumerate(deck.slide, 1)
     )
     return el("ol.slides", rows)
@@ -113,11 +116,11 @@ def _opener(slide: Slide, deck: str, number: int) -> Html:
     return el("button.link", f"Open: {page}", data_do=action("slide", deck, number))
 
 
-def _fixed(slide: Slide, number: int, _: int) -> Child:
+def _fixed(slide: Slide, number: int, *_: object) -> Child:
     return el("b", slide.title), el("p", slide.note), el("div", _opener(slide, "lecture", number))
 
 
-def _editable(slide: Slide, number: int, count: int) -> Child:
+def _editable(slide: Slide, number: int, count: int, order: int) -> Child:
     scene = slide.place.scene
     shown = (
         switch(CONTROL_TITLES[c], c not in scene.without, action("slide-controls", number, c))
@@ -130,10 +133,10 @@ def _editable(slide: Slide, number: int, count: int) -> Child:
             sign,
             aria_label=f"Move slide {number} {way}",
             aria_disabled=not 1 <= to <= count and "true",
-            data_do=1 <= to <= count and action("move-slide", number, to),
+            data_do=1 <= to <= count and action("move-slide", order, number, to),
         )
 
-    remove = action("remove-slide", number)
+    remove = action("remove-slide", order, number)
     return (
         title_field(slide, action("title-slide", number), f"Title of slide {number}"),
         note_field(slide, action("note-slide", number), f"Note of slide {number}"),
@@ -203,7 +206,14 @@ def _save_links(visit: Visit) -> Download:
     return Download(f"{_file_name(deck)}-links.txt", "\n".join(entries))
 
 
-def _move(visit: Visit, number: int, to: int | None = None) -> None:
+def _order_of(slides: Sequence[Slide]) -> int:
+    """A number names a slide only in the order in which it was drawn. Its words may change."""
+    return zlib.crc32("\n".join(slide.link for slide in slides).encode())
+
+
+def _move(visit: Visit, order: int, number: int, to: int | None = None) -> None:
+    if order != _order_of(deck_of(visit.visitor, "yours").slide):
+        raise InputError("The slides had moved since that button was drawn.")
     slides = your_slides(visit, number)
     moved = slides.pop(number - 1)
     if to is not None:

@@ -23,7 +23,7 @@ Sections = Mapping[str, tuple[str, Callable[[Frame, Visit], Section]]]
 
 def draw_section(visit: Visit, sections: Sections) -> Frame:
     frame, scene = Frame(), visit.scene
-    tab, bar = open_tab(visit, sections)
+    tab, bar = open_tab(frame, visit, sections)
     section = sections[tab][1](frame, visit)
     answer: Child = el("p", section.answer), section.actions
     if scene.veiled:

@@ -1,6 +1,6 @@
 """What every chapter has: a headline, the toolbar, the switches and the graph. No torch."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from chapters.controls import flag, menu, popover, switch, tab_bar
@@ -12,8 +12,8 @@ from hetviz.figures.layout import is_drawn_whole, shortened
 from hetviz.figures.network import Emphasis, draw_network
 from hetviz.figures.numbers import counted
 from hetviz.figures.palette import palette_of
-from hetviz.graph import Graph
-from hetviz.scene.resolve import target_of
+from hetviz.graph import Graph, Node, Relation
+from hetviz.scene.resolve import switched_off, target_of
 from live.frame import Frame, Visit
 from live.graphs import FILE_PREFIX
 
@@ -50,7 +50,7 @@ def assemble(
     header = el(
         "header",
         frame.slot("question", join(question), "h1"),
-        frame.slot("toolbar", _toolbar(frame, visit, tools, uses_graph), "div.toolbar"),
+        frame.slot("toolbar", _toolbar(visit, tools, uses_graph), "div.toolbar"),
         frame.slot("menus", Html(), "div.menus"),
     )
     frame.slots["page"] = el(
@@ -72,69 +72,87 @@ def _title(name: str, graph: Graph) -> str:
     return f"yours: {shortened(graph.name, 20)}" if name.startswith(FILE_PREFIX) else name
 
 
-def _toolbar(frame: Frame, visit: Visit, tools: Child, uses_graph: bool) -> Html:
+def _toolbar(visit: Visit, tools: Child, uses_graph: bool) -> Html:
     scene = visit.scene
     own = visit.visitor.shelf.newest() | {scene.graph: visit.graph}
     names = [*BUILT_IN, *CATALOG]
     graphs = {name: name for name in names} | {
         name: _title(name, graph) for name, graph in own.items()
     }
-    finder = el(
-        "input",
-        type="search",
-        placeholder="Find a node",
-        aria_label="Find a node by name",
-        autocomplete="off",
-        data_search=True,
-    )
     return join(
         uses_graph and menu("Graph", "graph", graphs, scene.graph),
         tools,
-        uses_graph and el("span.finder", finder, frame.slot("matches", Html(), "span.matches")),
+        uses_graph and node_finder(visit, "node", "Find a node"),
     )
 
 
-def open_tab(visit: Visit, panels: Mapping[str, tuple[str, object]]) -> tuple[str, Html]:
+def node_finder(visit: Visit, field: str, label: str) -> Html:
+    """A box that lists the nodes named like what is typed, and puts the chosen one in `field`."""
+    box = el(
+        "input",
+        type="search",
+        placeholder=label,
+        aria_label="Find a node by name" if field == "node" else label,
+        autocomplete="off",
+        data_search=field,
+    )
+    return el("span.finder", box, el("span.matches", data_slot=matches_slot(field)))
+
+
+def matches_slot(field: str) -> str:
+    return "matches" if field == "node" else f"{field}-matches"
+
+
+def open_tab(
+    frame: Frame, visit: Visit, panels: Mapping[str, tuple[str, object]]
+) -> tuple[str, Html]:
     """The scene's tab, or the first if that one is another chapter's; and the bar of them all."""
     tab = next((name for name in panels if name == visit.scene.tab), next(iter(panels)))
+    frame.open_tab = tab, panels[tab][0]
     return tab, tab_bar({name: title for name, (title, _) in panels.items()}, tab)
 
 
 def tabs(frame: Frame, visit: Visit, panels: Mapping[str, Tab]) -> Html:
-    tab, bar = open_tab(visit, panels)
+    tab, bar = open_tab(frame, visit, panels)
     panel = shown(visit, "div.panel", panels[tab][1](), role="tabpanel", data_tab=tab)
     return join(frame.slot("tabs", bar), frame.slot("panel", panel))
 
 
-def matches(graph: Graph, text: str) -> Html:
+def node_buttons(graph: Graph, nodes: Iterable[Node], field: str) -> Html:
+    palette = palette_of(graph)
+    return join(
+        el("button", palette.node(n), el("small", n.type), data_do=setting(**{field: graph.key(n)}))
+        for n in nodes
+    )
+
+
+def matches(graph: Graph, text: str, field: str = "node") -> Html:
     if not text.strip():
         return Html()
-    palette = palette_of(graph)
-    found = [
-        el("button", palette.node(n), el("small", n.type), data_do=setting(node=graph.key(n)))
-        for n in graph.search(text)
-    ]
-    return join(found or el("small", "No node has such a name."))
+    return node_buttons(graph, graph.search(text), field) or el("small", "No node has such a name.")
 
 
 @cached_on_first_argument(8)
 def _relation_switches(graph: Graph, inverses: bool, off: tuple[str, ...]) -> dict[str, Html]:
-    palette, present = palette_of(graph), {r.name for r in graph.wiring(inverses).edges}
-    return {
-        name: switch(
-            shortened(name, 28),
-            name not in off,
-            action("toggle", "off", name),
-            style=palette.strokes[name],
-            data_link=palette.relation_link(name),
-            data_switch=name,
-        )
-        for name in graph.relation_names
-        if name in present
-    }
+    palette, present, silent = palette_of(graph), graph.wiring(inverses), switched_off(graph, off)
+    each: dict[str, Html] = {}
+    for relation, name in graph.switch_names.items():
+        if relation in present.edges and name not in each:
+            ends = f" {shortened(relation.source, 14)} → {shortened(relation.target, 14)}"
+            each[name] = switch(
+                (shortened(relation.name, 28), name != relation.name and el("small", ends)),
+                relation not in silent,
+                action("switch", name, relation in silent),
+                style=palette.strokes[relation.name],
+                data_link=palette.relation_link(relation.name),
+                data_switch=name,
+            )
+    return each
 
 
-def switches(frame: Frame, visit: Visit, featured: Sequence[str] = (), more: Child = None) -> Html:
+def switches(
+    frame: Frame, visit: Visit, featured: Sequence[Relation | str] = (), more: Child = None
+) -> Html:
     """A switch per relation. If they are many, `featured` ones are out and the rest fold away."""
     graph, scene = visit.graph, visit.scene
     each = _relation_switches(graph, scene.inverses, scene.off)
@@ -145,12 +163,14 @@ def switches(frame: Frame, visit: Visit, featured: Sequence[str] = (), more: Chi
         "Messages only follow arrows. An inverse is a new relation that points the other way, "
         "with weights of its own.",
     )
-    if len(graph.relation_names) <= MOST_SWITCHES:
+    if len(set(graph.switch_names.values())) <= MOST_SWITCHES:
         content = join(each.values(), inverses, more)
     else:
         every = frame.slot("every-switch", join(each.values()), "div.switches")
-        label = f"all {len(each)}" + f" ({len(scene.off)} off)" * bool(scene.off)
-        out = [each[name] for name in dict.fromkeys(featured) if name in each][:FEATURED_SWITCHES]
+        off = each.keys() & {graph.switch_names[r] for r in switched_off(graph, scene.off)}
+        label = f"all {len(each)}" + f" ({len(off)} off)" * bool(off)
+        names = dict.fromkeys(r if isinstance(r, str) else graph.switch_names[r] for r in featured)
+        out = [each[name] for name in names if name in each][:FEATURED_SWITCHES]
         content = join(out, popover(label, every), inverses, more)
     return frame.slot("switches", content, "div.switches")
 

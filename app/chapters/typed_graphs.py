@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from chapters.controls import flag, menu, primary
+from chapters.controls import flag, menu, primary, undo_and_reset
 from chapters.shell import Tab, assemble, graph_view, shown, switches, tabs
 from hetviz.figures.adjacency import adjacency, window
 from hetviz.figures.formulas import formula
@@ -14,7 +14,7 @@ from hetviz.figures.palette import palette_of
 from hetviz.figures.schema import relation_table, schema
 from hetviz.graph import Edge, Node, Relation
 from hetviz.graph.wiring import Rows
-from hetviz.scene.resolve import target_of, wiring_of
+from hetviz.scene.resolve import edges_left, switched_off, target_of, wiring_of
 from live.frame import Frame, Visit
 
 MOST_ROWS, MOST_NAMES = 5, 5
@@ -36,9 +36,9 @@ def draw(visit: Visit) -> Frame:
         frame,
         visit,
         question="What makes a graph heterogeneous?",
-        answer=shown(visit, "div", _answer(visit)),
+        answer=shown(visit, "div", _answer(visit), undo_and_reset(visit.history)),
         left=(
-            switches(frame, visit, [r.name for r in neighbours], types),
+            switches(frame, visit, list(neighbours), types),
             graph_view(frame, visit, Emphasis(depth=1, fade=False, typed=scene.types)),
         ),
         right=(
@@ -56,6 +56,8 @@ def _answer(visit: Visit) -> Child:
     relations, both_ways = len(graph.edges), len(graph.wiring(visit.scene.inverses).edges)
     more = f", or {both_ways} with their inverses." if both_ways > relations else "."
     counts = f"{counted(len(graph.nodes), 'node type')} and {counted(relations, 'relation')}"
+    if off := len(switched_off(graph, visit.scene.off)):
+        more += f" You switched {off} off."
     return (
         el("p", "Every node and every edge has a type. This graph has ", el("b", counts), more),
         primary("Hide the types", setting(types=False)),
@@ -65,9 +67,15 @@ def _answer(visit: Visit) -> Child:
 def _definition(visit: Visit, node: Node, neighbours: dict[Relation, Rows]) -> Child:
     graph, palette, typed = visit.graph, palette_of(visit.graph), visit.scene.types
     name = shortened(graph.name_of(node), 24)
+    left = sum(edges_left(graph, visit.scene).values())
+    gone = graph.edge_count - left
     facts: list[Child] = [
         (formula("|{V}|"), f" = {graph.node_count:,}"),
-        (formula("|{E}|"), f" = {graph.edge_count:,}"),
+        (
+            formula("|{E}|"),
+            f" = {left:,}",
+            bool(gone) and f", without the {gone:,} that you took out",
+        ),
     ]
     edges = [Edge(r, int(rows[0]), node.row) for r, rows in neighbours.items() if len(rows)]
     if typed:
@@ -126,9 +134,8 @@ def _neighbour_table(visit: Visit, node: Node, neighbours: dict[Relation, Rows])
 
 
 def _nothing_enters(visit: Visit, node: Node) -> Html:
-    helps = not visit.scene.inverses and any(
-        map(len, visit.graph.wiring().neighbours(node).values())
-    )
+    with_inverses = wiring_of(visit.graph, visit.scene.but(inverses=True))
+    helps = any(map(len, with_inverses.neighbours(node).values()))
     turn_on = el("button.link", "Turn on inverse relations", data_do=setting(inverses=True))
     return el("p.empty.result", "Nothing: no arrow enters it. ", helps and turn_on)
 
@@ -140,11 +147,15 @@ def _schema(visit: Visit) -> Child:
     sentence = (
         "The schema has a shape per node type and an arrow per relation; inverses are dashed."
     )
-    if active := [r for r in graph.edges if r in wiring.edges]:
-        largest = max(active, key=lambda r: len(graph.edges[r]))
-        share = len(graph.edges[largest]) / max(graph.edge_count, 1)
-        sentence += f" {largest.name} holds {share:.0%} of the stored edges."
-    return notice(sentence), schema(graph, wiring), len(graph.edges) > 3 and relation_table(graph)
+    counts = edges_left(graph, visit.scene)
+    if total := sum(counts.values()):
+        largest = max(counts, key=counts.__getitem__)
+        sentence += (
+            f" {graph.switch_names[largest]} holds {counts[largest]:,} of the"
+            f" {counted(total, 'edge')}."
+        )
+    table = len(graph.edges) > 3 and relation_table(graph, counts)
+    return notice(sentence), schema(graph, wiring), table
 
 
 def _matrix(visit: Visit, node: Node, neighbours: dict[Relation, Rows]) -> Child:
@@ -174,7 +185,7 @@ def _matrix(visit: Visit, node: Node, neighbours: dict[Relation, Rows]) -> Child
 
 def _inverses(visit: Visit) -> Child:
     graph, is_on = visit.graph, visit.scene.inverses
-    wirings = [graph.wiring(inverses) for inverses in (False, True)]
+    wirings = [wiring_of(graph, visit.scene.but(inverses=is_on)) for is_on in (False, True)]
     relations = [len(wiring.edges) for wiring in wirings]
     arrows = [sum(index.shape[1] for index in wiring.edges.values()) for wiring in wirings]
     unreached = [wiring.unreached() for wiring in wirings]
@@ -183,6 +194,8 @@ def _inverses(visit: Visit) -> Child:
         f"Inverses do not make the graph undirected. They add "
         f"{counted(relations[1] - relations[0], 'new relation')}, each with weights of its own."
         if relations[1] > relations[0]
+        else "Every inverse is switched off, so they add nothing."
+        if len(graph.wiring().edges) > len(graph.wiring(inverses=False).edges)
         else "Every relation here already has both directions, so inverses add nothing."
     )
     if deaf and graph.edges:

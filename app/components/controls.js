@@ -1,5 +1,8 @@
 // Turns what the visitor does to a control into that control's action.
 const TYPING = "input, select, textarea";
+const PRESSABLE = ".live :is([data-do], button, summary, [data-network], [data-chart])";
+
+const actionOf = (target) => target.closest("[data-do]")?.dataset.do;
 
 export function listenToControls(view) {
   const { root } = view;
@@ -9,11 +12,31 @@ export function listenToControls(view) {
     for (const open of root.querySelectorAll(".popover[open]")) open.open = open.contains(except);
   };
 
+  // The first click of a double click changes the page, so the second would hit something else.
+  let first = null;
+  const onPress = ({ detail, target }) => {
+    if (detail <= 1) first = target.closest(TYPING) ? null : { pressed: target.closest(PRESSABLE), action: actionOf(target) };
+    // From the third on, clicks on one button are someone stepping quickly.
+    const isStepping = detail > 2 && first?.action && first.action === actionOf(target);
+    view.isRepeatedClick = detail > 1 && Boolean(first?.pressed) && !isStepping;
+  };
+  const onRelease = (event) => {
+    if (!view.isRepeatedClick) return;
+    if (event.detail) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }
+    setTimeout(() => (view.isRepeatedClick = false));
+  };
+  on(window, "mousedown", onPress, true);
+  on(window, "click", onRelease, true);
+  on(window, "keydown", () => (view.isRepeatedClick = false), true);
+
   on(root, "click", (event) => {
     const control = event.target.closest("[data-do]");
     if (!control || (control.href && (event.ctrlKey || event.metaKey || event.shiftKey))) return;
     if (control.href) event.preventDefault();
-    if (control.closest(".matches")) root.querySelector("[data-search]").value = "";
+    if (control.closest(".matches")) control.closest(".finder").querySelector("[data-search]").value = "";
     if (control.matches(".menu :not(.switch)")) {
       control.closest(".menu").firstChild.focus();
       closePopovers(null);
@@ -44,12 +67,12 @@ export function listenToControls(view) {
     view.act(event.target.dataset.submit, ...fields.map(({ value }) => value.trim()));
   });
   on(root, "input", ({ target }) => {
-    if (target.matches("[data-search]")) view.send(["search", target.value]);
+    if (target.matches("[data-search]")) view.send(["search", target.value, target.dataset.search]);
     if (target.type === "range") view.slide(target.dataset.enter, target.value);
   });
   on(root, "keydown", ({ target, key }) => {
     if (key !== "Enter" || !target.matches("[data-search]") || !target.value.trim()) return;
-    view.act('["find"]', target.value);
+    view.act('["find"]', target.value, target.dataset.search);
     target.value = "";
   });
   on(root, "click", ({ target }) => target.matches("[data-close]") && target.closest("dialog").close());

@@ -202,6 +202,7 @@ class LiveView {
   }
 
   act(json, ...more) {
+    if (this.isRepeatedClick) return;
     this.sliding = null;
     this.player.stop();
     this.send([...JSON.parse(json), ...more]);

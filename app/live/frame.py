@@ -46,7 +46,14 @@ class Dialog(NamedTuple):
         return el("dialog", heading, self.content, aria_label=self.title, closedby="any")
 
 
-Handlers = dict[str, Callable[..., History | Place | Download | Dialog | None]]
+class Noted(NamedTuple):
+    """A change of scene, with a word on how it differs from what was asked."""
+
+    history: History
+    note: Child
+
+
+Handlers = dict[str, Callable[..., History | Noted | Place | Download | Dialog | None]]
 
 
 @dataclass
@@ -58,6 +65,18 @@ class Frame:
     charts: dict[str, Chart] = field(default_factory=dict)
     shows: str = ""  # the node that is shown, if the page opens on one of its own
     redraw_in_ms: int = 0  # set while something runs in the background
+    notes: list[str] = field(default_factory=list)
+    open_tab: tuple[str, str] | None = None  # its name and title, if the page has tabs
+
+    def note(self, text: str) -> None:
+        """Say at the top of the page why it shows something else than was asked for."""
+        self.notes.append(text)
+
+    @property
+    def parts(self) -> dict[str, Any]:
+        """What the browser is sent."""
+        names = ("slots", "networks", "charts", "redraw_in_ms")
+        return {name: getattr(self, name) for name in names}
 
     def slot(self, name: str, content: Html, selector: str = "div") -> Html:
         """A place for markup that is sent only when it changes."""

@@ -1,19 +1,22 @@
 """One open browser tab: actions in, changes to its frame out."""
 
 import logging
-from typing import Any
+from dataclasses import replace
+from typing import Any, Literal
 
 from chapters import Chapter, chapter_at
-from chapters.shell import matches, waiting_frame
+from chapters.shell import matches, matches_slot, waiting_frame
 from hetviz.errors import InputError
-from hetviz.figures.html import Html, el
+from hetviz.figures.html import Html, action, join
 from hetviz.scene import Place, from_query, to_query
+from hetviz.scene.consequences import discarded
 from hetviz.scene.history import History
 from hetviz.scene.resolve import target_of
 from hetviz.scene.teaching import TEACHING
-from live.frame import Dialog, Download, Frame, Visit, difference
+from live.frame import Dialog, Download, Frame, Noted, Visit, difference
 from live.graphs import opening_scene
 from live.jobs import drop_unasked_jobs, progress_of
+from live.notes import discard_note, link_notes, note
 from live.pace import Pace
 from live.storage import changed_items, take_items
 from live.verbs import VERBS
@@ -21,10 +24,12 @@ from live.visitor import Visitor
 from teaching.actions import ACTIONS
 from teaching.dock import dock
 from teaching.menus import menus
+from teaching.viewing import carried_along
 
 Reply = dict[str, Any]
 
 _PASSING = ("note", "matches", "dialog")  # slots that last until the next action
+Arrival = Literal["action", "link", "navigation"]
 
 
 class Session:
@@ -46,12 +51,17 @@ class Session:
     def open(self, query: str, page: str | None = None) -> Reply:
         """Show a link's scene. With no link, the visitor's scene follows from the last page."""
         self._passing, self._pace = {}, Pace()
+        is_carried = query.strip("?") in ("", self._state.get("query"))
         try:
-            self.chapter = self.chapter if page is None else chapter_at(page)
-            return self._show(self._linked(query))
+            left, self.chapter = self.chapter, self.chapter if page is None else chapter_at(page)
+            if is_carried and self.chapter is not left:
+                scene = carried_along(self._linked(query).scene)
+                return self._show(History(scene, self.history.earlier), arrival="navigation")
+            arrival: Arrival = "link" if query.strip("?") else "navigation"
+            return self._show(self._linked(query), arrival=arrival)
         except Exception as error:
             text = f"This address did not open, so you see the opening scene. {_cause(error)}"
-            self._passing = {"note": _note(text, data_link_error=True)}
+            self._passing = {"note": note(text, data_link_error=True)}
             return self._show(History(opening_scene()))
 
     def act(self, verb: str, *arguments: Any) -> Reply:
@@ -63,14 +73,14 @@ class Session:
             match verb, arguments:
                 case "redraw", [] if self._pace.has_no_news(self.visitor):
                     return {"patch": {}} | self._state
-                case "search", [str(text)]:
-                    return self._search(text)
+                case "search", [str(text), *field]:
+                    return self._search(text, *field)
                 case "kept", [items]:
                     take_items(self.visitor, items)
                     return self._show(self.history)
             reply = self._outcome(verb, arguments)
         except Exception as error:
-            self._passing = {"note": _note(f"Nothing changed. {_cause(error)}")}
+            self._passing = {"note": note(f"Nothing changed. {_cause(error)}")}
             self.visitor.kept = kept
             return self._show(self.history)
         return reply | ({"keep": items} if (items := changed_items(kept, self.visitor)) else {})
@@ -83,7 +93,16 @@ class Session:
             case Download():
                 return self._show(self.history) | {"download": result}
             case Place():
+                if verb == "go" and self.history.earlier:  # they have changed something here
+                    left = Place(self.chapter.path, self.history.scene)
+                    lost = discarded(left.scene, result.scene, {})
+                    self._passing = {"note": discard_note(lost, action("go", left.address))}
                 return self._go(result) | {"moved": True}
+            case Noted():
+                self._passing = {"note": note(result.note)}
+                return self._show(result.history)
+            case History() if result is not self.history:
+                self._passing = {"note": discard_note(result.discarded, action("undo"))}
             case Dialog():
                 self._passing = {"dialog": result.markup()}
                 return self._show(self.history)
@@ -96,14 +115,15 @@ class Session:
             if place.scene.slide in (None, self.history.scene.slide):
                 raise
             # The lecture moves on even so, or the slides after this one could not be reached.
-            self._passing = {"note": _note(f"This slide did not open. {error}")}
+            self._passing = {"note": note(f"This slide did not open. {error}")}
             return self._show(History(self.history.scene.taking(TEACHING, place.scene)))
 
-    def _search(self, text: str) -> Reply:
+    def _search(self, text: str, field: str = "node") -> Reply:
         """Only the matches change, so the chapter is not drawn again."""
-        found = matches(self.visitor.graph_of(self.history.scene), text[:200])
-        self._passing["matches"] = self._sent["slots"]["matches"] = found
-        return {"patch": {"slots": {"matches": found}}} | self._state
+        found = matches(self.visitor.graph_of(self.history.scene), text[:200], field)
+        slot = matches_slot(field)
+        self._passing[slot] = self._sent["slots"][slot] = found
+        return {"patch": {"slots": {slot: found}}} | self._state
 
     def _linked(self, query: str) -> History:
         return History(from_query(query) if query.strip("?") else self.visitor.scene)
@@ -112,7 +132,9 @@ class Session:
         graph = self.visitor.graph_of(history.scene)
         return Visit(self.visitor, history, graph, chapter.path, self.origin)
 
-    def _show(self, history: History, chapter: Chapter | None = None) -> Reply:
+    def _show(
+        self, history: History, chapter: Chapter | None = None, arrival: Arrival = "action"
+    ) -> Reply:
         chapter = chapter or self.chapter
         visit, query = self._visit(history, chapter), to_query(history.scene)
         if chapter.path != self._state.get("page", chapter.path):
@@ -120,7 +142,15 @@ class Session:
         progress = progress_of(self.visitor)  # first, as a job may move on during the drawing
         frame = chapter.load().draw(visit)
         self._pace.set_for(frame, progress)
+        if arrival == "link":
+            self._passing["note"] = link_notes(visit, frame)
+        elif frame.open_tab and history.scene.tab not in (None, frame.open_tab[0]):
+            history = replace(history, scene=history.scene.but(tab=None))  # another page's
+            query = to_query(history.scene)
         frame.slots |= dict.fromkeys(_PASSING, Html()) | self._passing
+        frame.slots["note"] = join(
+            frame.slots["note"], (note(n, data_link_error=arrival == "link") for n in frame.notes)
+        )
         frame.slots |= {"menus": menus(visit), "dock": dock(visit)}
         self._state = {
             "page": chapter.path,
@@ -132,7 +162,7 @@ class Session:
         return self._reply(frame) | self._state
 
     def _reply(self, frame: Frame) -> Reply:
-        patch, self._sent = difference(self._sent, vars(frame)), vars(frame)
+        patch, self._sent = difference(self._sent, frame.parts), frame.parts
         return {"patch": patch}
 
 
@@ -142,7 +172,3 @@ def _cause(error: Exception) -> str:
         return str(error)
     logging.getLogger("hetviz").error("A page could not be drawn", exc_info=error)
     return f"hetviz ran into a fault of its own ({type(error).__name__}); its log has the details."
-
-
-def _note(text: str, **attributes: object) -> Html:
-    return el("p.note", text, role="alert", **attributes)

@@ -15,7 +15,8 @@ def deck_of(visitor: Visitor, name: DeckName) -> Deck:
 
 def keep_deck(visitor: Visitor, deck: Deck) -> None:
     earlier = visitor.kept.get(CURRENT) or to_text(Deck())
-    visitor.kept |= {CURRENT: to_text(deck), EARLIER: earlier}
+    if (text := to_text(deck)) != earlier:  # or a repeated action would use up the one undo
+        visitor.kept |= {CURRENT: text, EARLIER: earlier}
 
 
 def undo_deck(visitor: Visitor) -> None:

@@ -55,9 +55,10 @@ def _moves(visit: Visit, stop: Stop | None) -> Child:
         data_do=action("contents"),
         aria_haspopup="dialog",
     )
-    leave = el("button.link", "Explore freely", data_do=setting(step=None, slide=None))
+    freed = setting(step=None, slide=None, without=(), hide=False, revealed=False)
+    leave = el("button.link", "Explore freely", data_do=freed)
     if scene.present:
-        ended = setting(present=False, hide=False, revealed=False)
+        ended = setting(present=False, without=(), hide=False, revealed=False)
         leave = el("button.link", "Stop presenting", data_do=ended, data_keys="Escape")
     back = el(
         "button",

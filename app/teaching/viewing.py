@@ -22,6 +22,11 @@ def as_viewed(place: Place, current: Scene, **position: object) -> Place:
     return Place(place.page, scene)
 
 
+def carried_along(scene: Scene) -> Scene:
+    """What follows a click on the navigation. Hidden controls and results were one page's."""
+    return scene.but(without=(), hide=scene.hide and scene.present, revealed=False)
+
+
 def has_left(place: Place, page: str, scene: Scene) -> bool:
     """Whether the page now shows something else than this step or slide."""
     return Place(page, scene.taking((*_POSITION, *_DISPLAY), place.scene)) != place

@@ -3,7 +3,7 @@
 import cmath
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from hetviz.figures.html import Child, Html, el, pressable, scrolling_table
 from hetviz.figures.layout import shortened
@@ -171,19 +171,23 @@ def _node_type(graph: Graph, kind: str, at: complex, do: str | None) -> Html:
     )
 
 
-def relation_table(graph: Graph, most: int = 60) -> Html:
+def relation_table(
+    graph: Graph, counts: Mapping[Relation, int] | None = None, most: int = 60
+) -> Html:
     """The stored relations with their counts, largest first if they are many."""
     palette = palette_of(graph)
-    relations = list(graph.edges)
-    if len(relations) > 8:
-        relations.sort(key=lambda r: -len(graph.edges[r]))
+    if counts is None:
+        counts = {relation: len(edges) for relation, edges in graph.edges.items()}
+    relations = (
+        sorted(counts, key=counts.__getitem__, reverse=True) if len(counts) > 8 else [*counts]
+    )
     rows = [
         el(
             "tr",
             el("td", palette.node_type(r.source)),
             el("td", palette.relation(r), graph.edges[r].undirected and el("small", " undirected")),
             el("td", palette.node_type(r.target)),
-            el("td.count", f"{len(graph.edges[r]):,}"),
+            el("td.count", f"{counts[r]:,}"),
             data_link=palette.relation_link(r.name),
         )
         for r in relations[:most]

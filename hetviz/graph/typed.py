@@ -1,15 +1,16 @@
 """The typed graph: an immutable value, with its inverses and its nodes' public names."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from heapq import nsmallest
 
 import numpy as np
 
 from hetviz.caching import cached_on_first_argument
 from hetviz.errors import InputError, listing, unknown
 from hetviz.graph.parts import Edge, EdgeSet, Node, NodeSet, Relation, distinct, pack, unpack
+from hetviz.graph.search import named_like
 from hetviz.graph.wiring import Wiring
 
 
@@ -100,6 +101,17 @@ class Graph:
         """Every name that can be switched off, each followed by its inverse's."""
         return tuple(dict.fromkeys(r.name for e in self.edges for r in (e, self.reverse[e])))
 
+    @cached_property
+    def switch_names(self) -> dict[Relation, str]:
+        """What switches one relation off: its name, with its two types if others share the name."""
+        owners: dict[Relation, Relation] = {}
+        for relation, edges in self.edges.items():
+            owners.setdefault(relation, relation)
+            opposite = self.reverse[relation]
+            owners.setdefault(opposite, relation if edges.undirected else opposite)
+        uses = Counter(owner.name for owner in set(owners.values()))
+        return {r: r.name if uses[r.name] == 1 else " ".join(owner) for r, owner in owners.items()}
+
     def opposite(self, edge: Edge) -> Edge:
         return Edge(self.reverse[edge.relation], edge.target_row, edge.source_row)
 
@@ -148,14 +160,7 @@ class Graph:
 
     def search(self, text: str, most: int = 12) -> list[Node]:
         """Nodes with this id, then those whose name holds the text, closest first."""
-        folded = text.strip().casefold()
-        matches = (
-            (not name.startswith(folded), len(name), kind, row)
-            for kind, nodes in self.nodes.items()
-            for row, name in enumerate(nodes.folded_names)
-            if folded in name
-        )
-        by_name = [Node(kind, row) for *_, kind, row in nsmallest(most, matches)]
+        by_name = named_like(self, text, most)
         return list(dict.fromkeys(self._by_id(text.strip(), self.nodes) + by_name))[:most]
 
     @cached_property

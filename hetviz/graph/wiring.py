@@ -57,9 +57,9 @@ class Wiring:
             edge.source_row in self.edges[edge.relation][0, self.span(edge.relation, edge[2])]
         )
 
-    def without(self, names: Collection[str] = (), edges: Iterable[Edge] = ()) -> "Wiring":
-        """With the named relations switched off and the given arrows removed."""
-        left = {r: index for r, index in self.edges.items() if r.name not in names}
+    def without(self, off: Collection[str | Relation] = (), edges: Iterable[Edge] = ()) -> "Wiring":
+        """With relations switched off, one by one or all of a name, and some arrows removed."""
+        left = {r: index for r, index in self.edges.items() if r not in off and r.name not in off}
         for relation, source, target in edges:
             if (index := left.get(relation)) is not None:
                 stays = (index[0] != source) | (index[1] != target)

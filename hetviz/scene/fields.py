@@ -13,3 +13,13 @@ Name = Annotated[str, Field(max_length=2000)]
 Depth = Annotated[int, Field(ge=1, le=MOST_LAYERS)]
 Index = Annotated[int, Field(ge=0, lt=2**31)]
 Value = Annotated[float, Field(ge=-LARGEST_VALUE, le=LARGEST_VALUE, allow_inf_nan=False)]
+
+
+class Of:
+    """Marks a field that means nothing once any of these other fields has changed.
+
+    `History.set` then puts it back to its default: `Annotated[int, Of("node", "metapath")]`.
+    """
+
+    def __init__(self, *subjects: str) -> None:
+        self.subjects = frozenset(subjects)

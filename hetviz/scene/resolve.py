@@ -1,5 +1,8 @@
 """What a scene's names mean on a graph. A name that does not fit raises `InputError`."""
 
+from collections import Counter
+from collections.abc import Collection
+
 from hetviz.caching import cached_on_first_argument
 from hetviz.errors import InputError, unknown
 from hetviz.graph import Edge, Graph, Node, Relation, Wiring
@@ -29,7 +32,26 @@ def wiring_of(graph: Graph, scene: Scene) -> Wiring:
 
 @cached_on_first_argument(8)
 def _wiring(graph: Graph, inverses: bool, off: tuple[str, ...], cut: tuple[Arrow, ...]) -> Wiring:
-    for name in set(off).difference(graph.relation_names):
-        raise unknown("relation", name, graph.relation_names)
     edges = [edge_of(graph, arrow) for arrow in cut]
-    return graph.wiring(inverses).without(set(off), [*edges, *map(graph.opposite, edges)])
+    return graph.wiring(inverses).without(
+        switched_off(graph, off), [*edges, *map(graph.opposite, edges)]
+    )
+
+
+def edges_left(graph: Graph, scene: Scene) -> dict[Relation, int]:
+    """How many stored edges each relation that is switched on still has."""
+    cut = {edge_of(graph, arrow) for arrow in scene.cut}
+    pairs = {frozenset((edge, graph.opposite(edge))) for edge in cut}
+    removed = Counter(r for pair in pairs for r in {edge.relation for edge in pair})
+    off = switched_off(graph, scene.off)
+    return {r: len(edges) - removed[r] for r, edges in graph.edges.items() if r not in off}
+
+
+def switched_off(graph: Graph, off: Collection[str]) -> set[Relation]:
+    """A bare name means every relation of that name, and “source name target” only one."""
+    if not (asked := set(off)):
+        return set()
+    names = {r: {r.name, switch, " ".join(r)} for r, switch in graph.switch_names.items()}
+    for name in asked.difference(*names.values()):
+        raise unknown("relation", name, graph.relation_names)
+    return {relation for relation, known_as in names.items() if not known_as.isdisjoint(asked)}

@@ -70,6 +70,7 @@ class Scene(
     layers: Depth = 1
     bases: Annotated[int, Field(ge=1, le=MOST_BASES)] | None = None
     blocks: Annotated[int, Field(ge=1, le=WIDTH)] | None = None
+    full_weights: Weights | None = None  # those that return when bases or blocks are given up
 
     inverses: bool = True
     off: Annotated[tuple[Name, ...], Field(max_length=4000)] = ()
@@ -97,6 +98,13 @@ class Scene(
     def veiled(self) -> bool:
         """Whether results are hidden for now."""
         return self.hide and not self.revealed
+
+    @property
+    def shares_weights(self) -> bool:
+        return bool(self.bases or self.blocks)
+
+    def differs(self, other: Self, *fields: str) -> bool:
+        return any(getattr(self, field) != getattr(other, field) for field in fields)
 
     def but(self, /, **changes: Any) -> Self:
         """This scene with some fields changed, validated."""

@@ -10,35 +10,16 @@ from chapters import CHAPTERS
 from hetviz.course.deck import Deck, Slide, from_text, lecture, to_text
 from hetviz.course.questions.bank import problem_of
 from hetviz.course.steps import course
-from live.session import Session
 from live.verbs import VERBS
-from live.visitor import Visitor
 from teaching.actions import ACTIONS
+from tests.app import tabs
 
 HOSTILE = "</textarea><img src=x onerror=alert(1)> **bold** {{ 7 * 7 }}"
 
 
-class Tab:
-    """A session, with the slots as a browser would hold them."""
-
-    def __init__(self, page="rgcn", query="", origin="http://localhost:8501"):
-        self.visitor, self.slots = Visitor(), {}
-        self.session = Session(self.visitor, CHAPTERS[page], origin)
-        self._take(self.session.open(query))
-
-    def _take(self, reply):
-        self.slots |= reply["patch"].get("slots", {})
-        return reply
-
-    def do(self, *action):
-        return self._take(self.session.act(*action))
-
+class Tab(tabs.Tab):
     def open_deck(self, text):
         return self.do("open-deck", base64.b64encode(text.encode()).decode())
-
-    @property
-    def scene(self):
-        return self.session.history.scene
 
     @property
     def titles(self):
@@ -82,7 +63,8 @@ def test_a_learner_wanders_off_and_comes_back():
 @pytest.mark.parametrize("query", ["step=gone", "slide=200", "deck=yours&slide=1"])
 def test_a_link_to_a_missing_step_or_slide_still_opens_its_scene(query):
     tab = Tab("rgcn", f"node=han&{query}")
-    assert (tab.scene.node, tab.slots["note"], tab.slots["dock"]) == ("han", "", "")
+    assert (tab.scene.node, tab.slots["dock"]) == ("han", "")
+    assert f"There is no {'step' if 'step' in query else 'slide'}" in tab.slots["note"]
 
 
 def test_a_slide_that_does_not_open_says_why_and_can_be_passed():
@@ -99,12 +81,12 @@ def test_every_change_to_a_deck_reaches_the_browser_and_can_be_undone():
     tab = Tab("deck")
     assert tab.open_deck(deck_text("/", "/hgt", "/links"))["keep"]["deck"]
     for action, titles in [
-        (("move-slide", 1, 2), ["2", "1", "3"]),
-        (("remove-slide", 3), ["2", "1"]),
-        (("clear-deck",), []),
-        (("undo-deck",), ["2", "1"]),
+        ("Move slide 1 down", ["2", "1", "3"]),
+        ("Remove slide 3", ["2", "1"]),
+        ("Start anew", []),
+        ("Undo", ["2", "1"]),
     ]:
-        assert tab.do(*action)["keep"]["deck"] == tab.visitor.kept["deck"]
+        assert tab.press(action)["keep"]["deck"] == tab.visitor.kept["deck"]
         assert tab.titles == titles
 
 

@@ -29,7 +29,7 @@ def test_a_second_edit_of_a_cell_replaces_the_first():
 
 def test_another_graph_drops_the_names_of_this_one():
     history = START.set({"node": "gcn"}).toggle("off", "cites").set({"large": True})
-    assert history.set({"graph": "umls"}) == History(Scene(graph="umls", large=True))
+    assert history.set({"graph": "umls"}).scene == Scene(graph="umls", large=True)
 
 
 def test_a_hidden_result_hides_again_after_each_change():
@@ -37,3 +37,16 @@ def test_a_hidden_result_hides_again_after_each_change():
     assert shown.scene.revealed
     assert not shown.toggle("off", "cites").scene.revealed
     assert not shown.set({"node": "gcn"}).scene.revealed
+
+
+def test_a_field_goes_with_what_it_depends_on_unless_the_same_action_sets_it():
+    history = START.set({"pin": "paper cites paper"})
+    assert history.set({"node": "gcn"}).scene.pin is None
+    assert history.set({"node": "gcn", "pin": "x"}).scene.pin == "x"
+    assert history.set({"tab": "code"}).scene.pin == "paper cites paper"
+
+
+def test_undo_goes_back_through_a_change_of_graph_to_the_what_ifs_before_it():
+    history = START.toggle("off", "cites").set({"graph": "umls"}).toggle("off", "isa")
+    scenes = [(history := history.undo()).scene for _ in range(3)]
+    assert scenes == [Scene(graph="umls"), Scene(off=("cites",)), Scene()]

@@ -81,7 +81,7 @@ def draw(visit: Visit) -> Frame:
         name: (f"{part.title} ({len(found[name])})" if words else part.title, None)
         for name, part in PARTS.items()
     }
-    tab, bar = open_tab(visit, titles)
+    tab, bar = open_tab(frame, visit, titles)
     part = PARTS[tab]
     count = counted(len(part.content()), part.noun)
     answer: Child = el("b", count), part.answer

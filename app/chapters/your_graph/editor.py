@@ -15,7 +15,6 @@ from hetviz.graph import Edge, Graph, Node, Relation, edit
 from hetviz.scene import Arrow
 from hetviz.scene.history import History
 from hetviz.scene.resolve import arrow_of, edge_of, target_of
-from hetviz.scene.value import OF_ANY_GRAPH
 from live.frame import Frame, Visit
 
 MOST_EDGES = 12
@@ -32,7 +31,7 @@ def draw(visit: Visit) -> Frame:
         f"{counted(graph.edge_count, 'edge')} in {counted(len(graph.edges), 'relation')}."
     )
     undo = visit.visitor.shelf.can_undo(visit.scene.graph) and el(
-        "button", "Undo the last edit", data_do=action("undo-edit")
+        "button", "Undo the last edit", data_do=action("undo-edit", visit.scene.graph)
     )
     whole = Emphasis(wiring=graph.wiring(not is_drawn_whole(graph)), depth=1, fade=False)
     return assemble(
@@ -106,6 +105,8 @@ def _forms(graph: Graph, node: Node) -> Child:
     )
     names = {"types": graph.nodes, "relations": dict.fromkeys(r.name for r in graph.edges)}
     ends = _text("from node"), _text("relation", "relations"), _text("to node")
+    chosen = node.type, graph.nodes[node.type].ids[node.row]
+    remove, retype = action("remove-node", *chosen), action("retype-node", *chosen)
     return (
         notice(
             "Edits change your own copy, and last until you close or reload this tab: save them."
@@ -119,8 +120,8 @@ def _forms(graph: Graph, node: Node) -> Child:
         _form(action("add-edge"), "Add edge", ends),
         _form(action("retype-edge"), "Change that edge", ends, _text("new relation", "relations")),
         el("h4", "The chosen node: ", palette.node(node)),
-        _form(action("retype-node"), "Change its type", _text("new type", "types")),
-        el("div.options", el("button", "Remove it and its edges", data_do=action("remove-node"))),
+        _form(retype, "Change its type", _text("new type", "types")),
+        el("div.options", el("button", "Remove it and its edges", data_do=remove)),
         scrolling_table("table", None, rows),
         len(edges) == MOST_EDGES and _form(action("remove-edge"), "Remove another edge", ends),
     )
@@ -131,7 +132,7 @@ def _showing(visit: Visit, name: str, graph: Graph, node_type: str, node_id: str
     same_id = [Node(t, n.rows[node_id]) for t, n in graph.nodes.items() if node_id in n.rows]
     same_id.sort(key=lambda node: node.type != node_type)  # its type may be what has changed
     key = graph.key(same_id[0]) if same_id else None
-    return History(visit.scene.only(*OF_ANY_GRAPH).but(graph=name, node=key))
+    return visit.history.set({"graph": name, "node": key})
 
 
 def _target(visit: Visit) -> tuple[str, str]:
@@ -150,13 +151,19 @@ def _add_node(visit: Visit, name: str, kind: str) -> History:
     return _commit(visit, edit.add_node(visit.graph, kind, name), (kind.strip(), name.strip()))
 
 
-def _remove_node(visit: Visit) -> History:
-    return _commit(visit, edit.remove_node(visit.graph, target_of(visit.graph, visit.scene)))
+def _node(graph: Graph, kind: str, node_id: str) -> Node:
+    if kind not in graph.nodes or node_id not in graph.nodes[kind].rows:
+        raise InputError(f"The {kind} {node_id!r} is no longer there.")
+    return Node(kind, graph.nodes[kind].rows[node_id])
 
 
-def _retype_node(visit: Visit, kind: str) -> History:
-    edited = edit.change_type(visit.graph, target_of(visit.graph, visit.scene), kind)
-    return _commit(visit, edited, (kind.strip(), _target(visit)[1]))
+def _remove_node(visit: Visit, kind: str, node_id: str) -> History:
+    return _commit(visit, edit.remove_node(visit.graph, _node(visit.graph, kind, node_id)))
+
+
+def _retype_node(visit: Visit, kind: str, node_id: str, new_kind: str) -> History:
+    edited = edit.change_type(visit.graph, _node(visit.graph, kind, node_id), new_kind)
+    return _commit(visit, edited, (new_kind.strip(), node_id))
 
 
 def _add_edge(visit: Visit, start: str, name: str, end: str) -> History:
@@ -174,7 +181,9 @@ def _retype_edge(visit: Visit, start: str, name: str, end: str, new_name: str) -
     return _commit(visit, edit.change_relation(visit.graph, edge, new_name))
 
 
-def _undo(visit: Visit) -> History:
+def _undo(visit: Visit, version: str) -> History | None:
+    if version != visit.scene.graph:
+        return None
     scene = visit.scene.but(graph=visit.visitor.shelf.undo(visit.scene.graph))
     return _showing(visit, scene.graph, visit.visitor.graph_of(scene), *_target(visit))
 

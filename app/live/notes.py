@@ -1,0 +1,29 @@
+"""The notes at the top of a page, which say what happened besides what was asked."""
+
+from collections.abc import Sequence
+
+from hetviz.figures.html import Child, Html, el, join
+from hetviz.figures.numbers import spoken
+from live.frame import Frame, Visit
+from teaching.tour import stop_of
+
+
+def note(text: Child, **attributes: object) -> Html:
+    return el("p.note", text, role="alert", **attributes)
+
+
+def discard_note(settings: Sequence[str], undo: str) -> Html:
+    if not settings:
+        return Html()
+    return note((f"That cleared {spoken(settings)}. ", el("button", "Undo", data_do=undo)))
+
+
+def link_notes(visit: Visit, frame: Frame) -> Html:
+    """On the parts of a link that any page may be unable to follow."""
+    scene, texts = visit.scene, []
+    if frame.open_tab and scene.tab not in (None, frame.open_tab[0]):
+        texts.append(f"There is no tab “{scene.tab}” here, so you see “{frame.open_tab[1]}”.")
+    if (scene.slide or scene.step) and stop_of(visit) is None:
+        missing = f"slide {scene.slide} in this browser" if scene.slide else f"step “{scene.step}”"
+        texts.append(f"There is no {missing}, so you see the link's scene without its text.")
+    return join(map(note, texts))
