@@ -1,10 +1,23 @@
 // Keeps the browser's address, Streamlit's navigation and the drawn page in step.
 const LANDING = "rgcn";
+const GAP_MS = 400; // Safari refuses more than 100 changes of address in 10 s, and older ones in 30 s
+
+// Past its limit a browser either throws or ignores the call.
+function changeAddress(address, replaces) {
+  const { href } = new URL(address, location.href);
+  try {
+    history[replaces ? "replaceState" : "pushState"](null, "", href);
+  } catch (error) {
+    if (error.name !== "SecurityError") throw error;
+  }
+  return location.href === href;
+}
 
 export class Address {
   path = location.pathname; // as last written or followed
   query = ""; // of the scene on screen, which follows to the next page
   isTelling = false; // Streamlit has yet to confirm a change of page
+  replacedAt = -Infinity;
 
   constructor(view) {
     this.view = view;
@@ -23,9 +36,17 @@ export class Address {
   }
 
   show(page, query, replaces) {
+    if (this.wanted?.replaces && !replaces) this.write(); // so that Back finds where a drag ended
     this.query = query;
     this.wanted = { path: page === LANDING ? "/" : `/${page}`, query, replaces };
-    this.write();
+    const wait = replaces ? this.replacedAt + GAP_MS - performance.now() : 0;
+    if (wait > 0) this.writeIn(wait);
+    else this.write();
+  }
+
+  writeIn(milliseconds) {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.view.closing.signal.aborted || this.write(), milliseconds);
   }
 
   write() {
@@ -35,7 +56,8 @@ export class Address {
     const changesPage = path !== this.path;
     if (changesPage && this.isTelling) return; // its late answer would put the old path back
     if (changesPage || location.search !== `?${query}`) {
-      history[replaces ? "replaceState" : "pushState"](null, "", `${path}?${query}`);
+      if (!changeAddress(`${path}?${query}`, replaces)) return this.writeIn(GAP_MS);
+      if (replaces) this.replacedAt = performance.now();
     }
     Object.assign(this, { path, wanted: null, isTelling: this.isTelling || changesPage });
     // Streamlit changes page as it does for Back, without losing the visitor's session.

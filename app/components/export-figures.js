@@ -1,4 +1,6 @@
 // Finds the figures of a page by their markup. Any other element joins with data-figure="Name".
+import { isShown } from "./shown.js";
+
 const NAMES = {
   "[data-network]": "Graph",
   "[data-chart]": "Chart",
@@ -20,8 +22,6 @@ const NAMES = {
 };
 const ANY = Object.keys(NAMES).join();
 const SMALLEST = 16; // pixels; an icon is no figure
-
-export const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
 
 function nameOf(element) {
   const chart = element.closest("[data-chart]") ?? element.querySelector("[data-chart]");

@@ -1,10 +1,10 @@
 // A figure as SVG, by redrawing what the browser has laid out, and that SVG as PNG.
 import { paintBox } from "./export-boxes.js";
-import { isShown } from "./export-figures.js";
 import { networkKey, paintCanvas } from "./export-network.js";
 import { paintShape } from "./export-shapes.js";
 import { Sheet, tag } from "./export-sheet.js";
 import { measureFont, paintField, paintText } from "./export-text.js";
+import { isShown } from "./shown.js";
 
 const SLIDE = { width: 2560, height: 1440 };
 const LARGEST_SIDE = 16000; // browsers refuse a larger canvas
@@ -44,7 +44,7 @@ function realisePseudoElements(figure) {
   const made = [figure, ...figure.querySelectorAll(":not(svg, svg *)")].flatMap((owner) =>
     ["::before", "::after"].flatMap((side) => {
       const style = getComputedStyle(owner, side);
-      if (["none", "normal"].includes(style.content) || !owner.checkVisibility()) return [];
+      if (["none", "normal"].includes(style.content) || !owner.getClientRects().length) return [];
       const standIn = document.createElement("span");
       for (const property of style) standIn.style.setProperty(property, style.getPropertyValue(property));
       const item = owner.closest("li");

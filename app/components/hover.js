@@ -1,4 +1,6 @@
 // Whatever is under the pointer, or has the focus, lights its partners and shows its tip.
+import { closeOnBackdrop } from "./backdrop.js";
+
 const KEY_HINTS = [
   [".twin", "Arrow keys: other nodes. E: this node's edges."],
   ["[data-chart]", "← →: the points. ↑ ↓: the series."],
@@ -62,6 +64,7 @@ export function watchPointer(root, networks) {
   root.addEventListener("focusout", () => point(null));
   root.addEventListener("keydown", ({ key }) => key === "Escape" && point(null));
   root.addEventListener("wheel", () => explain(null, {}), { passive: true });
+  closeOnBackdrop(root);
 
   return {
     // After a click the result matters, so a tip gets out of its way.

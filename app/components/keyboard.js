@@ -1,5 +1,6 @@
 // The keyboard's way to all that the pointer can reach. Tab starts it, and a click ends it.
 import { pointsOf } from "./chart.js";
+import { isShown } from "./shown.js";
 
 // Each is one stop for Tab, and the arrow keys move inside it.
 const GROUPS = ".twins, [role=tablist], [data-group]";
@@ -10,7 +11,6 @@ const CHOSEN = "[aria-pressed=true], [aria-selected=true], .watched, .own > *";
 const FOCUSABLE = "button:not([tabindex='-1']), a[href], summary, input, select, textarea, [tabindex='0']";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
 const wrapped = (items, place) => items.at(place % items.length);
 
 const groupOf = (member) => member.closest("explains" in member.dataset ? "[data-slot]" : GROUPS);
@@ -49,7 +49,12 @@ export function watchKeyboard(view) {
     for (const part of root.querySelectorAll(EXPLAINED)) {
       if (!part.matches(".twin") && !part.querySelector(FOCUSABLE)) part.dataset.explains = "";
     }
-    const groups = Map.groupBy([...root.querySelectorAll(IN_A_GROUP)].filter(isShown), groupOf);
+    const groups = new Map();
+    for (const member of [...root.querySelectorAll(IN_A_GROUP)].filter(isShown)) {
+      const group = groupOf(member);
+      if (!groups.has(group)) groups.set(group, []);
+      groups.get(group).push(member);
+    }
     for (const members of groups.values()) {
       const stop = members.find((m) => m === document.activeElement) ?? members.find((m) => m.matches(CHOSEN));
       for (const member of members) member.tabIndex = member === (stop ?? members[0]) ? 0 : -1;

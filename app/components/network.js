@@ -13,6 +13,7 @@ export class NetworkView {
   twins = new Map();
   links = [];
   journey = null; // how far along their edges the messages are, from 0 to 1
+  hasChanged = false; // since the last paint
 
   constructor(place, view) {
     place.innerHTML = "<div class=stage><div class=canvas></div><div class=twins></div></div>";
@@ -22,6 +23,7 @@ export class NetworkView {
     this.edges = new vis.DataSet();
     this.network = new vis.Network(this.canvas, { nodes: this.nodes, edges: this.edges }, OPTIONS);
     this.canvas.firstChild.removeAttribute("tabindex");
+    this.network.on("beforeDrawing", (context) => this.findEdgeEnds(context));
     this.network.on("beforeDrawing", (context) => this.drawHalos(context));
     this.network.on("afterDrawing", (context) => this.drawMessages(context));
     this.resizes = new ResizeObserver(() => this.fit());
@@ -76,6 +78,7 @@ export class NetworkView {
     if (!this.size) this.measure();
     this.nodes.update(changed("nodes").map((node) => this.placed(node)));
     this.edges.update(changed("edges").map((edge) => this.styled(edge)));
+    this.hasChanged = true;
     this.emit("_allowRedraw");
     this.emit("_requestRedraw");
     if (isLatest) this.pick(this.twins.get(drawing.target));
@@ -125,6 +128,7 @@ export class NetworkView {
     if (!this.layer.offsetWidth) return;
     this.measure();
     this.nodes.update(Object.values(this.drawing.nodes).map((node) => this.placed(node)));
+    this.hasChanged = true;
     this.network.redraw();
   }
 
@@ -148,6 +152,18 @@ export class NetworkView {
 
   pointOn(edge, share) {
     return this.network.body.edges[edge.id].edgeType.getPoint(share);
+  }
+
+  // vis-network ends a line where it last drew that edge's arrowhead, but draws arrowheads after lines.
+  findEdgeEnds(context) {
+    if (!this.hasChanged) return;
+    this.hasChanged = false;
+    context.save();
+    context.globalAlpha = 0;
+    for (const edge of Object.values(this.network.body.edges)) {
+      if (edge.connected) edge.drawArrows(context);
+    }
+    context.restore();
   }
 
   drawHalos(context) {
