@@ -72,6 +72,9 @@ class Frame:
         """Say at the top of the page why it shows something else than was asked for."""
         self.notes.append(text)
 
+    def lacks_tab(self, name: str | None) -> bool:
+        return self.open_tab is not None and name not in (None, self.open_tab[0])
+
     @property
     def parts(self) -> dict[str, Any]:
         """What the browser is sent."""

@@ -21,7 +21,7 @@ def discard_note(settings: Sequence[str], undo: str) -> Html:
 def link_notes(visit: Visit, frame: Frame) -> Html:
     """On the parts of a link that any page may be unable to follow."""
     scene, texts = visit.scene, []
-    if frame.open_tab and scene.tab not in (None, frame.open_tab[0]):
+    if frame.open_tab and frame.lacks_tab(scene.tab):
         texts.append(f"There is no tab “{scene.tab}” here, so you see “{frame.open_tab[1]}”.")
     if (scene.slide or scene.step) and stop_of(visit) is None:
         missing = f"slide {scene.slide} in this browser" if scene.slide else f"step “{scene.step}”"

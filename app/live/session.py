@@ -144,7 +144,7 @@ class Session:
         self._pace.set_for(frame, progress)
         if arrival == "link":
             self._passing["note"] = link_notes(visit, frame)
-        elif frame.open_tab and history.scene.tab not in (None, frame.open_tab[0]):
+        elif arrival == "navigation" and frame.lacks_tab(history.scene.tab):
             history = replace(history, scene=history.scene.but(tab=None))  # another page's
             query = to_query(history.scene)
         frame.slots |= dict.fromkeys(_PASSING, Html()) | self._passing
