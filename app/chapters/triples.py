@@ -6,10 +6,10 @@ from chapters.controls import choice, number_box, primary, slider
 from chapters.shell import assemble, shown
 from hetviz.analysis.triples.plane import Plane, as_points, borders, degrees, on_circle, plane_of
 from hetviz.analysis.triples.puzzles import PUZZLES, Place
-from hetviz.errors import InputError, unknown
+from hetviz.errors import InputError, listing, unknown
 from hetviz.figures.html import Child, Html, action, el, join, setting
-from hetviz.figures.numbers import number
 from hetviz.figures.triples import facts
+from hetviz.figures.triples.arithmetic import score_text, short
 from hetviz.figures.triples.contours import contour_map, link_of
 from hetviz.links.scores import score_named
 from hetviz.scene import Scene
@@ -23,6 +23,10 @@ GRID, TURN = 0.1, 5  # what a drag snaps to, so that an exact fit is within a ha
 def draw(visit: Visit) -> Frame:
     frame, scene = Frame(), visit.scene
     plane = plane_of(scene)
+    if strangers := [name for name, *_ in scene.point if name not in plane.places]:
+        frame.note(f"This puzzle has no point called {listing(strangers)}, so that is left out.")
+    if scene.fact >= len(plane.verdicts):
+        frame.note(f"This puzzle has no fact number {scene.fact + 1}, so the map shows the first.")
     titles = {name: score_named(name).title for name in PLANE_SCORES}
     table = facts.expressiveness(scene.scorer, scene.puzzle)
     return assemble(
@@ -63,19 +67,26 @@ def _answer(plane: Plane, scene: Scene) -> Child:
     if scene.puzzle == "free":
         verdict = plane.chosen
         aim = "onto the cross" if plane.score.is_distance else "into the amber"
-        advice = "Drag any point." if verdict.reading else f"Drag {verdict.fact.tail} {aim}."
+        can_improve = plane.can_be_true and not verdict.reading
+        advice = f"Drag {verdict.fact.tail} {aim}." if can_improve else "Drag any point."
         first = facts.opening(scene.scorer, "symmetric")
         return (
-            el("p", f"“{verdict.fact}” scores ", el("b", number(verdict.score)), f". {advice}"),
+            el(
+                "p",
+                f"“{verdict.fact}” scores ",
+                el("b", score_text(plane.score, verdict)),
+                f". {advice}",
+            ),
             primary("Try the first puzzle", first),
             again,
         )
     solution = plane.puzzle.solutions.get(scene.scorer)
     if solution and plane.is_solved:
-        return el("p", el("b.met", "Solved. "), solution[1]), _next_puzzle(scene), again
+        lesson = plane.puzzle.lesson(scene.scorer, plane.places)
+        return el("p", el("b.met", "Solved. "), lesson), _next_puzzle(scene), again
     met = f"{sum(v.is_met for v in plane.verdicts)} of {len(plane.verdicts)} goals"
     if solution:
-        way_out = facts.opening(scene.scorer, scene.puzzle, point=as_points(solution[0]))
+        way_out = facts.opening(scene.scorer, scene.puzzle, point=as_points(solution.places))
     else:
         way_out = setting(proof=True)
     if not solution and (scene.proof or scene.descent == DESCENT_STEPS):
@@ -108,7 +119,7 @@ def _puzzles(scene: Scene) -> Html:
             puzzle.title,
             role="tab",
             aria_selected=str(name == scene.puzzle).lower(),
-            data_do=facts.opening(scene.scorer, name),
+            data_do=facts.choosing(scene.scorer, name, name == scene.puzzle),
         )
         for name, puzzle in PUZZLES.items()
     )
@@ -116,7 +127,7 @@ def _puzzles(scene: Scene) -> Html:
 
 
 def _legend(plane: Plane) -> Html:
-    true, false = map(facts.short, borders(plane.score))
+    true, false = map(short, borders(plane.score))
     fact = plane.chosen.fact
     return join(
         el("span", f"The map scores “{fact.head} {fact.relation} ?” for a tail at each spot."),
@@ -127,15 +138,20 @@ def _legend(plane: Plane) -> Html:
 
 
 def _coordinates(plane: Plane) -> Html:
+    decimals = 2 if plane.losses else 4  # what was typed stays as typed
+
     def field(name: str, place: Place) -> Html:
         boxes: Child
         if plane.is_angle(name):
             do = action("type", name, 0)
-            boxes = number_box(round(degrees(place)), do, f"{name} angle"), "°"
+            boxes = number_box(round(degrees(place), decimals - 2) + 0.0, do, f"{name} angle"), "°"
         else:
             axes = ("real", "imaginary") if plane.score.is_complex else ("x", "y")
             boxes = [
-                number_box(place[j], action("type", name, j), f"{name} {axes[j]}") for j in (0, 1)
+                number_box(
+                    round(place[j], decimals) + 0.0, action("type", name, j), f"{name} {axes[j]}"
+                )
+                for j in (0, 1)
             ]
         return el("span.field", name, boxes, data_link=link_of(plane, name))
 

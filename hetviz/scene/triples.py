@@ -4,6 +4,8 @@ from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, Field
 
+from hetviz.scene.fields import Of
+
 PlaneScore = Literal["transe", "distmult", "complex", "rotate"]
 PuzzleName = Literal["free", "symmetric", "antisymmetric", "inverse", "composition", "one-to-many"]
 
@@ -25,7 +27,8 @@ class Point(NamedTuple):
 class TripleFields(BaseModel):
     scorer: PlaneScore = "transe"
     puzzle: PuzzleName = "free"
-    point: Annotated[tuple[Point, ...], Field(max_length=8)] = ()
-    fact: Annotated[int, Field(ge=0, lt=8)] = 0  # whose contours are drawn
-    descent: Annotated[int, Field(ge=0, le=DESCENT_STEPS)] = 0  # steps taken from the points
-    proof: bool = False
+    point: Annotated[tuple[Point, ...], Field(max_length=8), Of("puzzle")] = ()
+    fact: Annotated[int, Field(ge=0, lt=8), Of("puzzle")] = 0  # whose contours are drawn
+    # The steps taken from the points.
+    descent: Annotated[int, Field(ge=0, le=DESCENT_STEPS), Of("scorer", "puzzle", "point")] = 0
+    proof: Annotated[bool, Of("scorer", "puzzle")] = False

@@ -1,6 +1,8 @@
 """The puzzles keep their promises, and the map draws the real score."""
 
 import cmath
+import math
+import re
 from itertools import combinations, product
 
 import pytest
@@ -8,10 +10,10 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hetviz.analysis.triples.plane import as_points, plane_of
+from hetviz.analysis.triples.plane import as_points, borders, plane_of
 from hetviz.analysis.triples.puzzles import PUZZLES
+from hetviz.figures.triples.arithmetic import filled_in, score_text
 from hetviz.figures.triples.contours import contour
-from hetviz.figures.triples.facts import filled_in
 from hetviz.links.scores import score_named
 from hetviz.scene import Scene, from_query, to_query
 from hetviz.scene.triples import DESCENT_STEPS, PLANE_SCORES
@@ -74,7 +76,7 @@ def test_the_table_agrees_with_the_solutions_and_with_gradient_descent(name, sco
     assert ended.is_solved == can
     assert ended.losses[-1] < ended.losses[0]
     if can:
-        places, _ = puzzle.solutions[scorer]
+        places = puzzle.solutions[scorer].places
         assert all(one != other for one, other in combinations(places.values(), 2))
         link = to_query(scene.but(point=as_points(places)))
         assert plane_of(from_query(link)).is_solved
@@ -95,3 +97,72 @@ def test_no_place_on_the_map_is_far_enough_out_to_pass_the_stretched_chain():
         plane = plane_of(Scene(puzzle="composition", scorer=scorer, point=as_points(corners)))
         assert plane.verdicts[-1].score == pytest.approx(0.54)
         assert not plane.verdicts[-1].is_met
+
+
+def as_a_student_would(formula):
+    text = re.sub("<[^>]*>", "", formula).replace("−", "-").replace("×", "*")
+    text = re.sub(r"\|([^|]*)\|", r"abs(\1)", text.replace("i)", "j)").replace(")(", ")*("))
+    text = re.sub(r" turned (\S+)°", r"*rect(1, radians(\1))", text)
+    names = {"rect": cmath.rect, "radians": math.radians}
+    return complex(eval(text.removeprefix("Re "), names)).real
+
+
+def check_as_printed(plane):
+    true, false = borders(plane.score)
+    for verdict in plane.verdicts:
+        text = score_text(plane.score, verdict)
+        printed, worked = (
+            float(text.replace("−", "-")),
+            as_a_student_would(filled_in(plane, verdict)),
+        )
+        assert worked == pytest.approx(printed, abs=10.0 ** -len(text.partition(".")[2]))
+        for value in (printed, round(worked, 6)):
+            assert (value >= true, value <= false) == (
+                verdict.reading is True,
+                verdict.reading is False,
+            )
+
+
+@pytest.mark.parametrize(("name", "scorer"), CELLS)
+def test_printed_points_give_the_printed_score_all_along_a_descent(name, scorer):
+    for step in range(0, DESCENT_STEPS + 1, 4):
+        check_as_printed(plane_of(Scene(puzzle=name, scorer=scorer, descent=step)))
+
+
+@pytest.mark.parametrize(
+    ("scorer", "points", "text"),
+    [
+        ("distmult", [(1, 0.1), (1, -0.1), (1, 0.1)], "0.999"),
+        ("distmult", [(1, 0), (0.999, 0), (1, 0)], "0.999"),
+        ("complex", [(0.1, 0), (0.1, 0), (0.1, 0)], "0.001"),
+        ("transe", [(0, 0), (1, 0), (1.251, 0)], "−0.251"),
+        ("distmult", [(2, 0), (1, 0), (0.5, 0)], "1.00"),
+    ],
+)
+def test_a_near_miss_is_not_printed_as_the_border(scorer, points, text):
+    plane = free_play(scorer, *points)
+    assert score_text(plane.score, plane.chosen) == text
+    check_as_printed(plane)
+
+
+@pytest.mark.parametrize(
+    ("name", "scorer", "moved", "words"),
+    [
+        ("symmetric", "complex", {"married_to": (-1.3, 0.9)}, "this r is not real"),
+        ("symmetric", "rotate", {"married_to": (-1, 0.05)}, "close enough to a half turn"),
+        ("antisymmetric", "complex", {"parent_of": (0.5, 1)}, "The imaginary part"),
+        ("inverse", "transe", {"child_of": (2, -1.8)}, "close enough to −r"),
+        ("inverse", "complex", {"child_of": (1, -2)}, "These two fit this pair"),
+        ("inverse", "rotate", {"child_of": (0.05, -1)}, "close enough to −θ"),
+        ("composition", "transe", {"aunt_of": (2, -0.4)}, "nearly the third"),
+        ("composition", "rotate", {"aunt_of": (0.05, 1)}, "nearly the third"),
+    ],
+)
+def test_a_lesson_about_exact_relations_is_kept_for_exact_ones(name, scorer, moved, words):
+    puzzle, solution = PUZZLES[name], PUZZLES[name].solutions[scorer]
+    exact, other = (
+        plane_of(Scene(puzzle=name, scorer=scorer, point=as_points(solution.places | changes)))
+        for changes in ({}, moved)
+    )
+    assert other.is_solved and words in puzzle.lesson(scorer, other.places)
+    assert puzzle.lesson(scorer, exact.places) == solution.lesson

@@ -27,7 +27,7 @@ from hetviz.training.adam import Adam
 
 _RATE = 0.09
 _AIM_PAST = 0.15  # descent aims inside each zone, since it would only approach the border
-_ROUNDING = 1e-9
+_DECIMALS = 6  # a score this close to a border is on it, and is printed so
 
 
 class Verdict(NamedTuple):
@@ -57,6 +57,14 @@ class Plane:
     def is_solved(self) -> bool:
         return all(verdict.is_met for verdict in self.verdicts)
 
+    @property
+    def can_be_true(self) -> bool:
+        """Whether some tail on the map makes the chosen fact true."""
+        query = self.chosen.query
+        if self.score.is_distance:
+            return max(map(abs, query)) <= REACH
+        return REACH * sum(map(abs, query)) >= HIGH
+
     def is_angle(self, name: str) -> bool:
         return self.score.name == "rotate" and name in self.puzzle.relations
 
@@ -64,6 +72,11 @@ class Plane:
 def borders(score: Score) -> tuple[float, float]:
     """A fact is true from the first score up, and false from the second down."""
     return (-NEAR, -FAR) if score.is_distance else (HIGH, LOW)
+
+
+def reading_of(score: Score, value: float) -> bool | None:
+    (true, false), value = borders(score), round(value, _DECIMALS)
+    return True if value >= true else False if value <= false else None
 
 
 def degrees(place: Place) -> float:
@@ -131,13 +144,12 @@ class _Board:
 
     def verdicts(self, points: Tensor) -> tuple[Verdict, ...]:
         heads, relations, tails = self.triples(points)
-        true, false = borders(self.score)
         places, queries = self.unpack(points), self.score.tail_query(heads, relations)
         columns = (x.tolist() for x in (heads, tails, queries, self.score(heads, relations, tails)))
         return tuple(
             Verdict(
                 *(fact, tuple(head), places[fact.relation], tuple(tail), tuple(query), f),
-                True if f >= true - _ROUNDING else False if f <= false + _ROUNDING else None,
+                reading_of(self.score, f),
             )
             for fact, head, tail, query, f in zip(self.facts, *columns, strict=True)
         )

@@ -1,6 +1,6 @@
 """Relation patterns as puzzles. For each model, a puzzle has a solution or a proof of none."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ Places = Mapping[str, Place]
 # What counts as true and as false. The gap between them keeps a near miss from being a solution.
 NEAR, FAR = 0.25, 1.0  # for a distance
 HIGH, LOW = 1.0, 0.0  # for a product
+_EXACT = 0.005  # less than the last digit that a coordinate shows
 STRETCH = 10  # of the chain that a product cannot handle
 
 
@@ -25,13 +26,21 @@ class Fact(NamedTuple):
         return f"{self.head} {self.relation} {self.tail}"
 
 
+class Solution(NamedTuple):
+    places: Places
+    lesson: str
+    # A lesson about exact relations does not describe all points that meet the goals.
+    miss: Callable[..., complex] | None = None  # of the relations as complex numbers; 0 if exact
+    otherwise: str = ""
+
+
 @dataclass(frozen=True)
 class Puzzle:
     title: str
     pattern: str  # ends "Can TransE express …"
     facts: tuple[Fact, ...]
     start: Places
-    solutions: Mapping[PlaneScore, tuple[Places, str]] = field(default_factory=dict)
+    solutions: Mapping[PlaneScore, Solution] = field(default_factory=dict)
     proofs: Mapping[PlaneScore, tuple[str, str]] = field(default_factory=dict)
     caveat: str = ""
     is_chain: bool = False  # whether the third fact must follow from the first two for everyone
@@ -40,6 +49,12 @@ class Puzzle:
     def relations(self) -> list[str]:
         return list(dict.fromkeys(fact.relation for fact in self.facts))
 
+    def lesson(self, scorer: PlaneScore, places: Places) -> str:
+        """What these points show, once they meet every goal."""
+        _, lesson, miss, otherwise = self.solutions[scorer]
+        is_exact = not miss or abs(miss(*(complex(*places[r]) for r in self.relations))) < _EXACT
+        return lesson if is_exact else otherwise
+
 
 def _no_direction(relation: str) -> tuple[str, str]:
     return (
@@ -47,6 +62,10 @@ def _no_direction(relation: str) -> tuple[str, str]:
         f"“A {relation} B” and “B {relation} A” get one score, "
         f"which cannot be both ≥ {HIGH:g} and ≤ {LOW:g}.",
     )
+
+
+def _from_conjugate(r: complex, back: complex) -> complex:
+    return back - r.conjugate()
 
 
 _ONE_TAIL = (
@@ -81,11 +100,21 @@ PUZZLES: dict[PuzzleName, Puzzle] = {
         ),
         {"A": (-1, -1.5), "B": (1.5, 0), "married_to": (0, 1.5)},
         solutions={
-            "distmult": (_LINE | {"married_to": (-2, 1)}, "Every relation is symmetric here."),
-            "complex": (_LINE | {"married_to": (-2, 0)}, "A real r is symmetric."),
-            "rotate": (
+            "distmult": Solution(
+                _LINE | {"married_to": (-2, 1)}, "Every relation is symmetric here."
+            ),
+            "complex": Solution(
+                _LINE | {"married_to": (-2, 0)},
+                "A real r is symmetric.",
+                lambda r: r.imag,
+                "But this r is not real, so it fits only some pairs both ways. "
+                "To fit all, it must lie on the real axis.",
+            ),
+            "rotate": Solution(
                 {"A": (-2, 1), "B": (2, -1), "married_to": (-1, 0)},
                 "A half turn is its own inverse.",
+                lambda r: r + 1,
+                "This is close enough to a half turn, which is its own inverse.",
             ),
         },
         proofs={
@@ -102,9 +131,14 @@ PUZZLES: dict[PuzzleName, Puzzle] = {
         (Fact("A", "parent_of", "B", True), Fact("B", "parent_of", "A", False)),
         {"A": (-1.5, 0), "B": (2, 0), "parent_of": (1.5, 1.5)},
         solutions={
-            "transe": (_QUARTER | {"parent_of": (-2, 2)}, "A step never leads back."),
-            "complex": (_QUARTER | {"parent_of": (0, 1)}, "An imaginary r flips the sign."),
-            "rotate": (_QUARTER | {"parent_of": (0, 1)}, "Only 0° and 180° lead back."),
+            "transe": Solution(_QUARTER | {"parent_of": (-2, 2)}, "A step never leads back."),
+            "complex": Solution(
+                _QUARTER | {"parent_of": (0, 1)},
+                "An imaginary r flips the sign.",
+                lambda r: r.real,
+                "The imaginary part of r gives the two directions different scores.",
+            ),
+            "rotate": Solution(_QUARTER | {"parent_of": (0, 1)}, "Only 0° and 180° lead back."),
         },
         proofs={"distmult": _no_direction("parent_of")},
     ),
@@ -119,17 +153,24 @@ PUZZLES: dict[PuzzleName, Puzzle] = {
         ),
         {"A": (-1, 1.5), "B": (1.5, -2), "parent_of": (1.5, 0), "child_of": (0, -1.5)},
         solutions={
-            "transe": (
+            "transe": Solution(
                 _QUARTER | {"parent_of": (-2, 2), "child_of": (2, -2)},
                 "The inverse of r is −r.",
+                lambda r, back: r + back,
+                "The second step is close enough to −r, the inverse of r.",
             ),
-            "complex": (
+            "complex": Solution(
                 _QUARTER | {"parent_of": (0, 1), "child_of": (0, -1)},
                 "The inverse of r is its conjugate.",
+                _from_conjugate,
+                "These two fit this pair. To be inverses for all pairs, "
+                "one must be the other's conjugate.",
             ),
-            "rotate": (
+            "rotate": Solution(
                 _QUARTER | {"parent_of": (0, 1), "child_of": (0, -1)},
                 "The inverse of θ is −θ.",
+                _from_conjugate,
+                "The second turn is close enough to −θ, the inverse of θ.",
             ),
         },
         proofs={"distmult": _no_direction("parent_of")},
@@ -146,15 +187,19 @@ PUZZLES: dict[PuzzleName, Puzzle] = {
         {"A": (-1.5, 0), "B": (2, -2), "C": (-1.5, -2)}
         | {"sister_of": (-1.5, 1.5), "father_of": (0, 1.5), "aunt_of": (1.5, 0)},
         solutions={
-            "transe": (
+            "transe": Solution(
                 {"A": (-2, 1), "B": (-1, 2), "C": (0, 0.5)}
                 | {"sister_of": (1, 1), "father_of": (1, -1.5), "aunt_of": (2, -0.5)},
                 "Steps add up.",
+                lambda first, second, both: first + second - both,
+                "The first two steps add up to nearly the third.",
             ),
-            "rotate": (
+            "rotate": Solution(
                 {"A": (0, -2), "B": (0, 2), "C": (2, 0)}
                 | {"sister_of": (-1, 0), "father_of": (0, -1), "aunt_of": (0, 1)},
                 "Angles add up.",
+                lambda first, second, both: first * second - both,
+                "The first two angles add up to nearly the third, full turns aside.",
             ),
         },
         proofs={"distmult": _NO_CHAIN, "complex": _NO_CHAIN},
@@ -173,11 +218,11 @@ PUZZLES: dict[PuzzleName, Puzzle] = {
         {"A": (-1.5, -1.5), "B": (2, -1), "C": (-1.5, 0.5)}
         | {"parent_of": (0, -1.5), "teaches": (0, 1.5)},
         solutions={
-            "distmult": (
+            "distmult": Solution(
                 _FAMILY | {"A": (2, 2), "parent_of": (1, 0), "teaches": (0, 1)},
                 "A whole half-plane of tails is true.",
             ),
-            "complex": (
+            "complex": Solution(
                 _FAMILY | {"parent_of": (1, 0), "teaches": (0, 1)},
                 "A whole half-plane of tails is true.",
             ),

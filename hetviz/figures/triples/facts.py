@@ -1,14 +1,15 @@
 """Each fact's formula with its numbers filled in, the proofs, and what each model can express."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from hetviz.analysis.triples.plane import Plane, Verdict, as_points, borders, degrees
-from hetviz.analysis.triples.puzzles import PUZZLES, Place
+from hetviz.analysis.triples.plane import Plane, Verdict, as_points, borders
+from hetviz.analysis.triples.puzzles import PUZZLES
 from hetviz.figures.formulas import formula
-from hetviz.figures.html import Child, Html, el, join, scrolling_table, setting
+from hetviz.figures.html import Html, el, join, scrolling_table, setting
 from hetviz.figures.numbers import number, shade
 from hetviz.figures.palette import as_text
-from hetviz.figures.triples.contours import colour_of, link_of, thumbnail
+from hetviz.figures.triples.arithmetic import filled_in, score_text, short
+from hetviz.figures.triples.contours import colour_of, thumbnail
 from hetviz.links.scores import score_named
 from hetviz.scene.triples import DESCENT_STEPS, PLANE_SCORES, PlaneScore, PuzzleName
 
@@ -31,48 +32,6 @@ _ANY_CHAIN = (
 )
 
 
-def short(value: float) -> str:
-    return number(round(value, 2)).rstrip("0").rstrip(".")
-
-
-def _factor(value: float) -> str:
-    text = short(value)
-    return f"({text})" if text.startswith("−") else text
-
-
-def _complex(place: Place) -> str:
-    sign = "−" if short(place[1]).startswith("−") else "+"
-    return f"({short(place[0])} {sign} {short(abs(place[1]))}i)"
-
-
-def filled_in(plane: Plane, verdict: Verdict) -> Html:
-    def part(name: str, text: str) -> Html:
-        colour = name in plane.puzzle.relations and as_text(colour_of(plane, name))
-        return el(
-            "span", text, style=colour, data_link=name in plane.places and link_of(plane, name)
-        )
-
-    (head, relation, tail, _), h, r, t = verdict.fact, verdict.head, verdict.relation, verdict.tail
-
-    def axis(j: int, first: Callable[[float], str], *signs: str) -> Child:
-        return (
-            *(part(head, first(h[j])), signs[0], part(relation, _factor(r[j]))),
-            *(signs[1], part(tail, _factor(t[j]))),
-        )
-
-    match plane.score.name:
-        case "transe":
-            x, y = (axis(j, short, " + ", " − ") for j in (0, 1))
-            return join("−|", x, "| − |", y, "|")
-        case "distmult":
-            return join(axis(0, _factor, " × ", " × "), " + ", axis(1, _factor, " × ", " × "))
-        case "complex":
-            ends = part(head, _complex(h)), part(tail, _complex((t[0], -t[1])))
-            return join("Re ", ends[0], part(relation, _complex(r)), ends[1])
-    turn = part(relation, f" turned {number(round(degrees(r)), exact=True)}°")
-    return join("−|", part(head, _complex(h)), turn, " − ", part(tail, _complex(t)), "|")
-
-
 def fact_table(plane: Plane) -> Html:
     has_goals = plane.verdicts[0].fact.wanted is not None
     true, false = map(short, borders(plane.score))
@@ -92,7 +51,7 @@ def fact_table(plane: Plane) -> Html:
             "tr.chosen" if is_chosen else "tr",
             el("th", name),
             el("td.filled", filled_in(plane, verdict)),
-            el("td.num.result", el(f"b.{shade(verdict.score)}", number(verdict.score))),
+            el("td.num.result", el(f"b.{shade(verdict.score)}", score_text(plane.score, verdict))),
             (el("td", goal), mark) if has_goals else el("td.result", _READINGS[verdict.reading]),
             data_do=setting(fact=place),
         )
@@ -126,13 +85,19 @@ def loss_line(losses: Sequence[float]) -> Html:
 
 def side_by_side(planes: Sequence[Plane], chosen: Plane) -> Html:
     """The same points and the same fact under every model."""
+    here = {"point": as_points(chosen.places), "descent": 0}
     cards = (
         el(
             "button",
             thumbnail(plane),
-            el("span", plane.score.title, " ", el("b.result", number(plane.chosen.score))),
+            el(
+                "span",
+                plane.score.title,
+                " ",
+                el("b.result", score_text(plane.score, plane.chosen)),
+            ),
             aria_pressed=str(plane.score == chosen.score).lower(),
-            data_do=setting(scorer=plane.score.name, point=as_points(chosen.places), descent=0),
+            data_do=setting(scorer=plane.score.name, **{} if plane.score == chosen.score else here),
         )
         for plane in planes
     )
@@ -146,6 +111,11 @@ def opening(scorer: PlaneScore, puzzle: PuzzleName, **more: object) -> str:
     return setting(scorer=scorer, puzzle=puzzle, **fresh | more)
 
 
+def choosing(scorer: PlaneScore, puzzle: PuzzleName, is_open: bool) -> str:
+    """The puzzle that is open keeps its points."""
+    return setting(scorer=scorer, puzzle=puzzle) if is_open else opening(scorer, puzzle)
+
+
 def expressiveness(scorer: PlaneScore, chosen: PuzzleName) -> Html:
     """A tick stands for a solution that the page can show, and a cross for a proof."""
     names = [name for name in PUZZLES if name != "free"]
@@ -157,7 +127,7 @@ def expressiveness(scorer: PlaneScore, chosen: PuzzleName) -> Html:
             el("span.met.result", "✓ can") if can else el("span.unmet.result", "✗ cannot"),
             aria_label=f"{PUZZLES[name].title} puzzle with {title}",
             aria_pressed=str((model, name) == (scorer, chosen)).lower(),
-            data_do=opening(model, name),
+            data_do=choosing(model, name, (model, name) == (scorer, chosen)),
             data_cell=f"{model} {name}",
         )
         return el("td", button)
