@@ -20,7 +20,7 @@ class Giveaway:
 
 
 def giveaways(split: LinkSplit, edge: Edge, stage: Split = Split.TEST) -> tuple[Giveaway, ...]:
-    """For an edge scored at this stage. Only a leak or a published split has any."""
+    """For an edge scored at this stage. Only a leak or a given split has any."""
     place = split.place_of(edge)
     if place is None:
         return ()
@@ -30,7 +30,8 @@ def giveaways(split: LinkSplit, edge: Edge, stage: Split = Split.TEST) -> tuple[
     generated = inverse.relation not in graph.edges or inverse.relation == scored.relation
     if split.leaves_inverse(stage)[place] and generated and inverse != scored:
         found.append(Giveaway(scored, inverse, "inverse"))
-    twins = (split.groups == split.groups[place]) & split.is_message(stage)
+    alike = split.numbering.pairs(split.triples) if split.origin == "own" else split.groups
+    twins = (alike == alike[place]) & split.is_message(stage)
     twins[place] = False
     for twin in split.edges(split.triples[twins]):
         found.append(Giveaway(scored, twin, "reverse" if twin[0] == scored[0] else "twin"))
@@ -40,6 +41,6 @@ def giveaways(split: LinkSplit, edge: Edge, stage: Split = Split.TEST) -> tuple[
 @cached_on_first_argument(1)
 def reversed_in_training(split: LinkSplit) -> int:
     """The number of test triples (h, r, t) for which (t, r, h) is a training fact."""
-    heads, relations, tails = split.scored(Split.TEST).T
+    heads, relations, tails = split.as_given(Split.TEST).T
     owners, answers = split.training_facts.listed(tails, relations)
     return int(np.count_nonzero(answers == heads[owners]))

@@ -12,6 +12,7 @@ from hetviz.errors import InputError, unknown
 from hetviz.graph import Edge, Relation, Split
 from hetviz.graph.wiring import Rows
 from hetviz.links.embedding import Embedding
+from hetviz.links.notes import mirror_note
 from hetviz.links.splits import LinkSplit
 from hetviz.links.triples import Answers, Mask, Numbering, Queries, Triples
 from hetviz.scene.link_choices import SIDES, TIES, Candidates, Side, Ties
@@ -49,6 +50,10 @@ class Ranks:
 
     def take(self, rows: Rows | Mask | slice) -> Self:
         return replace(self, **{f.name: getattr(self, f.name)[rows] for f in fields(self)[1:]})
+
+    def of_triples(self, wanted: Mask) -> Self:
+        """Both queries of each wanted triple."""
+        return self if wanted.all() else self.take(wanted.repeat(2))
 
     def ranks(self, ties: Ties = "realistic", filtered: bool = True) -> PerQuery:
         return np.asarray(1 + self.higher + tie_share(ties) * self.tied)[:, int(filtered)]
@@ -95,9 +100,24 @@ def evaluate(
     split: LinkSplit,
     stage: Split = Split.TEST,
     candidates: Candidates | None = None,
+    *,
+    as_given: bool = False,
 ) -> Ranks:
-    """The ranks of a stage's scored edges, filtered by training, validation and test alike."""
-    return rank(embedding, split.scored(stage), split.all_facts, candidates or split.candidates)
+    """The ranks of a stage's scored edges, filtered by training, validation and test alike.
+
+    In a user's own split, the edges that a training edge mirrors count only `as_given`.
+    """
+    if stage == Split.TEST and split.is_all_mirrored() and not as_given:
+        raise InputError(mirror_note(split))
+    triples = split.as_given(stage) if as_given and stage != Split.TRAIN else split.scored(stage)
+    return rank(embedding, triples, split.all_facts, candidates or split.candidates)
+
+
+def chance_mrr(split: LinkSplit, stage: Split, candidates: Candidates | None = None) -> float:
+    """What a random order expects on a stage's scored edges, filtered."""
+    queries = split.numbering.both_queries(split.scored(stage))
+    counts = candidate_counts(queries, split.all_facts, candidates or split.candidates)
+    return chance(counts[:, 1])["mrr"]
 
 
 def candidate_counts(

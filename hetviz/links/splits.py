@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from hetviz.caching import cached_on_first_argument
 from hetviz.errors import InputError, listing, unknown
 from hetviz.graph import Edge, EdgeSet, Graph, Relation, Split, Wiring
 from hetviz.graph.wiring import Rows
+from hetviz.links.origins import Origin, usual_origin
+from hetviz.links.timeline import Timeline, edge_times, timeline
 from hetviz.links.triples import Answers, Mask, Numbering, Triples
 from hetviz.links.twins import TwinRelations, find_twins
 from hetviz.scene.link_choices import Candidates
@@ -39,13 +42,20 @@ class LinkSplit:
     groups: Rows  # twins share a number
     leads: Mask  # the edge that is scored for its group; its twins are only withheld
     twin_relations: tuple[TwinRelations, ...]
-    published: bool
+    origin: Origin
+    timeline: Timeline | None = None  # of a split by time
+    why_not_by_time: str = ""  # if that was tried, and the times allow none
     leak: bool = False  # the inverses and twins of scored edges stay among the messages
+
+    @property
+    def is_given(self) -> bool:
+        """Whether it came with the graph."""
+        return self.origin in ("published", "own")
 
     @property
     def candidates(self) -> Candidates:
         """Published figures rank against all entities."""
-        return "all" if self.published else "typed"
+        return "all" if self.is_given else "typed"
 
     @cached_property
     def fold_count(self) -> int:
@@ -80,17 +90,42 @@ class LinkSplit:
         return [self.numbering.edge(triple) for triple in triples]
 
     def scored(self, stage: Split, fold: int = 0) -> Triples:
+        """Without the mirrored edges, unless that would leave none: see `is_all_mirrored`."""
         if stage != Split.TRAIN:
-            return self.triples.compress((self.parts == stage) & self.leads, 0)
+            return self.as_given(stage).compress(self.is_scored(stage), 0)
         wanted = self.leads if self.leak else self._is_predicted
         return self.triples.compress((self.folds == fold) & wanted, 0)
 
+    def as_given(self, stage: Split) -> Triples:
+        """The validation or test edges of the predicted relations, mirrored or not."""
+        return self.triples.compress((self.parts == stage) & self.leads, 0)
+
+    @cached_on_first_argument(3)
+    def mirrored(self, stage: Split) -> Mask:
+        """Which of `as_given` join two nodes that a training edge joins too.
+
+        Its relation and its direction do not matter. Only a user's own split is checked: a
+        published one is scored as in its papers, and hetviz's own hold twins out together.
+        """
+        held_out = self.as_given(stage)
+        if self.origin != "own":
+            return np.zeros(len(held_out), bool)
+        trained = self.numbering.pairs(self.triples[self.parts == Split.TRAIN])
+        return np.isin(self.numbering.pairs(held_out), trained, kind="sort")
+
+    def is_all_mirrored(self, stage: Split = Split.TEST) -> bool:
+        return bool(self.mirrored(stage).all())
+
+    def is_scored(self, stage: Split) -> Mask:
+        """Which of `as_given` are in `scored`."""
+        return ~self.mirrored(stage) | self.is_all_mirrored(stage)
+
     def is_message(self, stage: Split, fold: int = 0) -> Mask:
-        """Validation edges join for the test, but not in a published split, as in its papers."""
+        """Validation edges join for the test, but not in a given split, as in the papers."""
         if stage == Split.TRAIN:
             visible = (self.parts == Split.TRAIN) & (self.folds != fold)
         else:
-            visible = self.parts <= (Split.TRAIN if self.published else stage - 1)
+            visible = self.parts <= (Split.TRAIN if self.is_given else stage - 1)
         return np.asarray(visible | (self.leak & self._is_twin))
 
     def leaves_inverse(self, stage: Split, fold: int = 0) -> Mask:
@@ -151,8 +186,9 @@ class LinkSplit:
 
     @cached_property
     def _is_twin(self) -> Mask:
-        given_as_held_out = self.published & (self.parts != Split.TRAIN)
-        return np.asarray(~self.leads & ~given_as_held_out)
+        given_as_held_out = self.is_given & (self.parts != Split.TRAIN)
+        has_lead = np.isin(self.groups, self.groups[self.leads])
+        return np.asarray(has_lead & ~self.leads & ~given_as_held_out)
 
     @cached_property
     def _spans(self) -> dict[Relation, slice]:
@@ -161,10 +197,18 @@ class LinkSplit:
 
 
 def split_links(
-    graph: Graph, relation: str | None = None, *, leak: bool = False, draw: int = 0
+    graph: Graph,
+    relation: str | None = None,
+    *,
+    leak: bool = False,
+    draw: int = 0,
+    at_random: bool = False,
 ) -> LinkSplit:
-    """The split for one relation, or for all. It depends on `draw`, never on a run's seed."""
-    return _split(graph, relations_named(graph, relation), leak, draw)
+    """The split for one relation, or for all. It depends on `draw`, never on a run's seed.
+
+    It is the one that came with the graph; else by time, if the edges have times; else random.
+    """
+    return _split(graph, relations_named(graph, relation), leak, draw, at_random)
 
 
 @cached_on_first_argument(512)  # a menu asks for every relation
@@ -180,10 +224,19 @@ def relations_named(graph: Graph, name: str | None) -> tuple[Relation, ...]:
     return tuple(found)
 
 
+class _Deal(NamedTuple):
+    parts: Rows
+    leads: Mask
+    supervising: Rows  # the training edges that lead, in a random order
+    timeline: Timeline | None = None
+
+
 @cached_on_first_argument(4)
-def _split(graph: Graph, predicted: tuple[Relation, ...], leak: bool, draw: int) -> LinkSplit:
+def _split(
+    graph: Graph, predicted: tuple[Relation, ...], leak: bool, draw: int, at_random: bool
+) -> LinkSplit:
     if leak:
-        return replace(_split(graph, predicted, False, draw), leak=True)
+        return replace(_split(graph, predicted, False, draw, at_random), leak=True)
     numbering = Numbering(graph)
     triples = numbering.triples(graph)
     wanted = np.isin(triples[:, 1], [numbering.directed(r) for r in predicted])
@@ -193,15 +246,45 @@ def _split(graph: Graph, predicted: tuple[Relation, ...], leak: bool, draw: int)
     )
     _need_enough(what, int(wanted.sum()))
     groups, twins = find_twins(graph, numbering, triples)
-    parts = np.concatenate(
-        [np.zeros(len(e), np.int8) if e.split is None else e.split for e in graph.edges.values()]
-    ).astype(np.int64)
-    published = bool((parts == Split.TEST).any())
-    if not published:
-        parts[:] = Split.TRAIN
-    elif Split.TEST not in parts[wanted] or Split.TRAIN not in parts[wanted]:
+    origin = "random" if at_random else usual_origin(graph, predicted)
+    deal, why_not_by_time = None, ""
+    if origin == "time":
+        try:
+            deal = _by_time(graph, wanted, groups, draw)
+        except InputError as error:
+            origin, why_not_by_time = "random", str(error)
+    if deal is None:
+        parts = np.zeros(len(triples), np.int64) if origin == "random" else _given_parts(graph)
+        deal = _completed(what, parts, triples, wanted, groups, draw)
+    fold_of = np.full(groups.max() + 1, _NO_FOLD)
+    fold_of[groups[deal.supervising]] = np.arange(len(deal.supervising)) % FOLDS
+    folds = np.where(deal.parts == Split.TRAIN, fold_of[groups], _NO_FOLD)
+    split = LinkSplit(
+        *(graph, numbering, predicted, triples, deal.parts, folds, groups, deal.leads, twins),
+        *(origin, deal.timeline, why_not_by_time),
+    )
+    _need_rivals(what, split)
+    return split
+
+
+def _given_parts(graph: Graph) -> Rows:
+    parts = [np.zeros(len(e)) if e.split is None else e.split for e in graph.edges.values()]
+    return np.concatenate(parts).astype(np.int64)
+
+
+def _share(facts: int) -> int:
+    """For validation, and again for the test."""
+    return max(round(facts * (0.1 if facts >= 100 else 0.15)), 1)
+
+
+def _completed(
+    what: str, parts: Rows, triples: Triples, wanted: Mask, groups: Rows, draw: int
+) -> _Deal:
+    """The parts that are missing are drawn at random from the training edges."""
+    if Split.TEST in parts and not (Split.TEST in parts[wanted] and Split.TRAIN in parts[wanted]):
         raise InputError(
-            f"{what} lacks training or test edges in the published split. Choose another relation."
+            f"{what} lacks training or test edges in the split that came with the graph. "
+            "Choose another relation, or a random split."
         )
     free = parts == Split.TRAIN
     shuffled = np.random.default_rng(draw).permutation(np.flatnonzero(wanted & free))
@@ -212,18 +295,27 @@ def _split(graph: Graph, predicted: tuple[Relation, ...], leak: bool, draw: int)
     leads[leaders] = True
     if missing:
         leaders = _spare_first(groups[leaders], groups[free], triples[free], leaders)
-    share = max(round(len(leaders) * (0.1 if len(leaders) >= 100 else 0.15)), 1)
+    share = _share(len(leaders))
     for part in missing:
         parts[free & np.isin(groups, groups[leaders[:share]])] = part
         leaders = leaders[share:]
-    fold_of = np.full(groups.max() + 1, _NO_FOLD)
-    fold_of[groups[leaders]] = np.arange(len(leaders)) % FOLDS
-    folds = np.where(parts == Split.TRAIN, fold_of[groups], _NO_FOLD)
-    split = LinkSplit(
-        graph, numbering, predicted, triples, parts, folds, groups, leads, twins, published
-    )
-    _need_rivals(what, split)
-    return split
+    return _Deal(parts, leads, leaders)
+
+
+def _by_time(graph: Graph, wanted: Mask, groups: Rows, draw: int) -> _Deal:
+    """A fact dates from the first predicted edge that states it, and no twin is known sooner."""
+    times = edge_times(graph)
+    in_order = np.flatnonzero(wanted)[times[wanted].argsort(kind="stable")]
+    leaders = in_order[_is_first(groups[in_order], groups.max() + 1)]
+    dated = times[leaders][~np.isnan(times[leaders])]
+    line = timeline(graph, dated, _share(len(dated)))
+    stated = np.full(groups.max() + 1, np.nan)
+    stated[groups[leaders]] = times[leaders]
+    parts = line.parts(np.fmax(times, stated[groups]))
+    leads = np.zeros(len(parts), bool)
+    leads[leaders] = True
+    supervising = np.random.default_rng(draw).permutation(leaders[parts[leaders] == Split.TRAIN])
+    return _Deal(parts, leads, supervising, line)
 
 
 def _is_first(numbers: Rows, limit: int) -> Mask:

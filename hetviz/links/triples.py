@@ -76,6 +76,11 @@ class Numbering:
             parts.append(np.stack([heads, np.full_like(heads, place), tails], 1))
         return np.concatenate(parts)
 
+    def pairs(self, triples: Triples) -> Rows:
+        """A number for each triple's two nodes, whichever of them is the head."""
+        heads, tails = triples[:, 0], triples[:, 2]
+        return np.asarray(np.minimum(heads, tails) * self.size + np.maximum(heads, tails))
+
     def both_ways(self, triples: Triples) -> Triples:
         """With the mirror image of each undirected edge within one type."""
         mirrored = self._two_way[triples[:, 1]] & (triples[:, 0] != triples[:, 2])

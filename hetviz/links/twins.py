@@ -32,8 +32,7 @@ def find_twins(
 ) -> tuple[Rows, tuple[TwinRelations, ...]]:
     """A number per edge, shared by twins, and the pairs of relations that repeat each other."""
     heads, relations, tails = triples.T
-    ends = np.minimum(heads, tails) * numbering.size + np.maximum(heads, tails)
-    _, pairs, crowds = np.unique(ends, return_inverse=True, return_counts=True)
+    _, pairs, crowds = np.unique(numbering.pairs(triples), return_inverse=True, return_counts=True)
     if (crowds * (crowds - 1) // 2).sum() > _MOST_COMPARISONS:
         return pairs, ()
     a, b = _between_the_same_nodes(pairs)

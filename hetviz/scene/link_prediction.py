@@ -4,11 +4,14 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from hetviz.scene.fields import Index, Name
+from hetviz.scene.fields import Index, Name, Of
 from hetviz.scene.link_choices import Decoder, LinkEncoder, Loss, SampledLoss, Side, Ties
 
 EVERY_RELATION = "*"
 MOST_SUGGESTIONS = 5
+
+_SPLIT = "link_relation", "split_draw", "random_split"
+_MODEL = *_SPLIT, "link_encoder", "decoder", "link_loss", "seed"
 
 
 class Query(NamedTuple):
@@ -25,19 +28,23 @@ class LinkFields(BaseModel):
     link_encoder: LinkEncoder = "table"
     decoder: Decoder = "complex"
     link_loss: Literal["default", Loss] = "default"
-    link_epoch: Index | None = None  # the best on validation by default
+    link_epoch: Annotated[Index | None, Of(*_MODEL, "leak")] = None  # by default the best
     leak: bool = False
-    split_draw: Annotated[int, Field(ge=0, lt=2**31)] = 0  # the seed of the split
+    split_draw: Index = 0  # the seed of the split
+    random_split: bool = False  # in place of the graph's own split, or of one by time
     link_stage: Literal["train", "valid", "test"] = "test"
 
-    query: Query | None = None  # it lapses when the target is no longer its anchor
+    query: Annotated[Query | None, Of("node", *_SPLIT)] = None
     filtered: bool = True
     ties: Ties = "realistic"
     constant: bool = False
-    queries_counted: Annotated[int, Field(ge=1, lt=2**31)] | None = None  # all by default
+    queries_counted: Annotated[Annotated[int, Field(ge=1, lt=2**31)] | None, Of(*_SPLIT)] = None
 
-    positive: Index = 0  # among the target's training edges
+    # Among the target's training edges.
+    positive: Annotated[Index, Of("node", *_SPLIT, "link_encoder", "leak")] = 0
     untyped: bool = False
-    sampled_loss: SampledLoss | None = None  # the one that trained, by default
-    corruption: Annotated[int, Field(ge=0, lt=2**31)] = 0  # the seed of the negatives
-    suggestion: Annotated[int, Field(ge=0, lt=MOST_SUGGESTIONS)] = 0
+    sampled_loss: Annotated[SampledLoss | None, Of("link_loss")] = None  # else the one that trained
+    corruption: Index = 0  # the seed of the negatives
+    suggestion: Annotated[
+        int, Field(ge=0, lt=MOST_SUGGESTIONS), Of("node", "query", *_MODEL, "link_epoch")
+    ] = 0

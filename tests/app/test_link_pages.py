@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -13,14 +13,17 @@ from hetviz.analysis.links import queries
 from hetviz.analysis.links.negatives import replacements
 from hetviz.analysis.links.training import constant_snapshot
 from hetviz.data.load import named_graph
-from hetviz.graph import Edge, EdgeSet, Graph, NodeSet, Relation, Split
+from hetviz.graph import Edge, EdgeSet, Graph, Node, NodeSet, Relation, Split
 from hetviz.links.embedding import Embedding
 from hetviz.links.ranking import evaluate
 from hetviz.links.splits import Role, split_links
 from hetviz.scene import Scene
+from hetviz.scene.history import History
+from hetviz.scene.link_choices import TIES
 from live.graphs import shared_graph
 from live.session import Session
 from live.visitor import Visitor
+from tests.links.cases import dated_likes, mirrored_noise
 
 TABS = ("query", "split", "negatives", "metrics", "by-relation", "training", "use")
 
@@ -52,9 +55,11 @@ class Page:
     def text(self, slot):
         return html.unescape(re.sub("<[^>]*>", "", self.markup(slot)))
 
+    def everything(self):
+        return "".join(self.session._sent["slots"].values())
+
     def press(self, label):
-        slots = "".join(self.session._sent["slots"].values())
-        do = re.search(f"data-do='([^']*)'[^>]*>{label}<", slots)[1]
+        do = re.search(f"data-do='([^']*)'[^>]*>{label}<", self.everything())[1]
         return self.act(*json.loads(html.unescape(do)))
 
 
@@ -115,8 +120,8 @@ def test_replacements_equal_a_loop_over_every_node():
         made += [Edge(r, edge.source_row, row) for row in range(sizes[r.target])]
         roles = [split.role_of(other) for other in made]
         hidden, wrong = roles.count(Role.VALID) + roles.count(Role.TEST), 40 - len(made)
-        assert replacements(split, edge, "typed") == (roles.count(None) + hidden, 0, hidden)
-        assert replacements(split, edge, "all") == (
+        assert replacements(split, edge, "typed")[:3] == (roles.count(None) + hidden, 0, hidden)
+        assert replacements(split, edge, "all")[:3] == (
             roles.count(None) + hidden + wrong,
             wrong,
             hidden,
@@ -180,3 +185,151 @@ def test_a_published_split_counts_its_reversed_triples_before_any_training(share
     assert "the MRR is 1.000" in page.set(tab="metrics", constant=True, ties="optimistic").text(
         "answer"
     )
+
+
+def test_a_score_that_just_misses_shows_its_third_decimal():
+    points = "point=A,1,0.1&point=parent_of,1,-0.1&point=B,1,0.1"
+    page = Page("triples", f"scorer=distmult&puzzle=antisymmetric&{points}")
+    assert "0.999true: ≥ 1✗" in page.text("facts")
+
+
+def test_choosing_the_open_puzzle_again_keeps_the_points_and_a_new_model_drops_the_descent():
+    page = Page("triples", "puzzle=symmetric&scorer=complex&point=A,1,1&descent=80")
+    before = page.visitor.scene
+    chosen = re.findall("(?:selected|pressed)='true' data-do='([^']*)'", page.everything())
+    assert len(chosen) == 4  # the model, its small map, the tab and the table's cell
+    for do in chosen:
+        assert page.act(*json.loads(html.unescape(do))).visitor.scene == before
+    assert page.set(scorer="rotate").visitor.scene == before.but(scorer="rotate", descent=0)
+
+
+def test_no_advice_to_drag_a_tail_where_it_cannot_go():
+    assert "onto the cross" in Page("triples").text("answer")
+    assert "Drag any point" in Page("triples", "point=A,3,3&point=likes,2,2").text("answer")
+
+
+def test_the_suggestion_goes_with_its_user_and_the_epoch_with_its_model():
+    page = Page("links", "graph=shop&tab=use").trained()
+    users = [shared_graph("shop").key(Node("user", row)) for row in (0, 1)]
+    first = page.set(node=users[1]).text("answer")
+    assert "as number 3 of" in page.set(node=users[0]).set(suggestion=2).text("answer")
+    assert page.set(node=users[1]).text("answer") == first
+
+    history = History(Scene(link_epoch=2, suggestion=1))
+    for change in (
+        *({"decoder": "distmult"}, {"link_encoder": "rgcn"}, {"link_loss": "bce"}, {"seed": 1}),
+        *({"link_relation": "cites"}, {"split_draw": 1}, {"random_split": True}),
+    ):
+        assert history.set(change).scene == Scene(**change)
+    assert history.set({"tab": "metrics", "ties": "optimistic"}).scene.link_epoch == 2
+    counting = History(Scene(queries_counted=3, positive=2))
+    assert counting.set({"split_draw": 1}).scene == Scene(split_draw=1)
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ("node=rgcn&query=rgcn,nothing,tail,", "does not fit this graph"),
+        ("node=rgcn&query=rgcn,writes,head,schlichtkrull", "is no test answer"),
+        ("link_epoch=99", "no epoch 99, so you see its last, epoch 40"),
+        ("tab=negatives&positive=50", "no edge number 51"),
+    ],
+)
+def test_what_a_link_cannot_have_gets_a_note(query, words):
+    assert words in Page("links", query).trained().text("note")
+
+
+def test_an_open_query_says_when_a_test_edge_answers_it():
+    page = Page("links", "node=rgcn&query=rgcn,writes,head,").trained()
+    assert page.text("answer").startswith("A test edge answers this query.")
+    assert "hidden answer, Kipf, at 1 of" in page.press("Rank the hidden answer").text("answer")
+
+
+def test_printed_sums_hold_for_their_printed_numbers():
+    def value(text):
+        return float(text.replace("−", "-").replace("½", "0.5"))
+
+    def softplus(x):
+        return np.logaddexp(0, x)
+
+    page = Page("links", "decoder=transe").trained()
+    for constant, ties in product((False, True), TIES):
+        panel = page.set(constant=constant, ties=ties).text("panel")
+        sum_ = r"= 1 \+ (\d+) \+ (\S) × (\d+) = ([\d.]+)reciprocal = 1/([\d.]+) = (\d\.\d{3})"
+        higher, part, tied, rank, again, reciprocal = map(value, re.search(sum_, panel).groups())
+        assert 1 + higher + part * tied == rank == again
+        assert reciprocal == pytest.approx(1 / rank, abs=5e-4)
+
+    page.set(constant=False, tab="metrics", queries_counted=3)
+    worked = eval(re.search(r"MRR = (\(.*?\) / 3)", page.text("panel"))[1])
+    assert f"the MRR is {worked:.3f}," in page.text("answer")
+
+    for loss in ("bce", "margin", "adversarial"):
+        panel = page.set(tab="negatives", sampled_loss=loss).markup("panel")
+        scores, parts = (
+            np.array([value(x) for x in re.findall(f"{kind}[^>]*>([^<]*)</td>", panel)])
+            for kind in ("plain score", "plain part")
+        )
+        total, margin = map(value, re.search(r"= ([\d.]+)γ = (\d+)", page.text("panel")).groups())
+        own, others = softplus(-margin - scores[0]), softplus(margin + scores[1:])
+        expected = {
+            "bce": (own + others.sum()) / 7,
+            "margin": np.maximum(0, margin - scores[0] + scores[1:]).mean(),
+            "adversarial": (own + np.average(others, weights=np.exp(scores[1:]))) / 2,
+        }
+        assert total == pytest.approx(expected[loss], abs=0.011)
+        assert total == pytest.approx(parts.sum(), abs=0.004)
+
+
+def test_the_search_for_a_true_negative_acts_once():
+    page = Page("links", "tab=negatives").trained()
+    found = page.act("true-negative", 0).visitor.scene
+    assert "in fact true" in page.text("answer")
+    assert page.act("true-negative", 0).visitor.scene == found
+
+
+def test_a_partial_run_says_so_and_gets_no_verdict():
+    page = Page("links", "tab=split&leak=1").trained()
+    assert page.text("answer").startswith("No. With their inverses left in")
+    page.act("train", True).trained().press("Step").trained().press("Stop").trained()
+    assert "training stopped after 1 of 40 epochs" in page.text("job")
+    assert page.text("answer").startswith("With their inverses left in")
+    assert "the run with the leak is stopped after 1 of 40 epochs" in page.text("answer")
+
+
+def test_relations_are_not_ranked_by_ties_or_by_luck():
+    page = Page("links", "tab=by-relation&constant=1&ties=optimistic")
+    assert re.match(r"The MRR is 1\.000 for \d relations alike\.$", page.text("answer"))
+    assert "that gap may be luck" in page.set(constant=False).trained().text("answer")
+
+
+def test_a_user_s_own_split_headlines_the_edges_that_are_not_mirrored():
+    page = Page("links", "link_relation=likes&tab=metrics", mirrored_noise(7)).trained()
+    model = page.visitor.jobs["links"][1].items[0].run.model_at()
+    honest, given = (model.ranks(as_given=each).metrics()["mrr"] for each in (False, True))
+    assert page.text("answer").startswith(f"Over 12 queries the MRR is {honest:.3f},")
+    for tab in TABS:
+        panel = page.set(tab=tab).text("panel")
+        assert f"{honest:.3f} on those, and {given:.3f} on all, as given" in panel
+    assert "mirror 14 of 20 test edges" in page.set(tab="split").text("answer")
+    assert " fan " in page.text("panel")
+
+
+def test_a_split_with_none_left_says_so_and_offers_a_random_one():
+    page = Page("links", "link_relation=likes&tab=metrics", mirrored_noise(10)).trained()
+    assert page.text("answer").startswith("There is no honest score.")
+    for tab in TABS:
+        assert "None is left to give an honest score" in page.set(tab=tab).text("panel")
+    page.set(tab="metrics").press("random split").trained()
+    assert page.text("answer").startswith("Over 40 queries")
+    assert "split at random" in page.text("panel")
+
+
+def test_edges_with_times_are_split_by_them_until_the_switch_says_otherwise():
+    page = Page("links", "tab=split", dated_likes()).trained()
+    assert "those from 2020-03-31 on test" in page.text("panel")
+    assert "Draw another split" not in page.text("answer")
+    run = page.visitor.jobs["links"][1].items[0]
+    assert np.array_equal(run.best.ranks.triples[::2], run.best.split.scored(Split.TEST))
+    assert "later edges help to predict" in page.press("random split").text("panel")
+    assert "Draw another split" in page.text("answer")

@@ -9,9 +9,10 @@ from hetviz.links.scores import Bilinear, ComplEx, DistMult, RotatE, TransE
 SCORES = [TransE(1), TransE(2), DistMult(), ComplEx(), RotatE(1), RotatE(2), Bilinear()]
 KNOWS = Relation("a", "knows", "a")
 LIKES = Relation("a", "likes", "b")
+FAN = Relation("b", "fan", "a")
 
 
-def graph_of(sizes, edges, undirected=(), splits=None):
+def graph_of(sizes, edges, undirected=(), splits=None, times=None):
     ids = {kind: tuple(f"{kind}{row}" for row in range(size)) for kind, size in sizes.items()}
     stored = {
         r: EdgeSet.merged(
@@ -19,6 +20,7 @@ def graph_of(sizes, edges, undirected=(), splits=None):
             *np.reshape(pairs, (-1, 2)).T,
             undirected=r in undirected,
             split=(splits or {}).get(r),
+            **({"attributes": {"when": times[r]}, "time": "when"} if r in (times or {}) else {}),
         )
         for r, pairs in edges.items()
     }
@@ -28,6 +30,19 @@ def graph_of(sizes, edges, undirected=(), splits=None):
 def random_pairs(seed, count, sources, targets):
     cells = np.random.default_rng(seed).choice(sources * targets, count, replace=False)
     return np.stack(np.divmod(cells, targets), 1)
+
+
+def mirrored_noise(mirrored_of_ten):
+    """Random likes with a split of their own: 160, 20 and 20. `fan` repeats some backwards."""
+    likes, parts = random_pairs(0, 200, 50, 50), [0] * 160 + [1] * 20 + [2] * 20
+    fans = likes[np.arange(200) % 10 < mirrored_of_ten, ::-1]
+    return graph_of({"a": 50, "b": 50}, {LIKES: likes, FAN: fans}, splits={LIKES: parts})
+
+
+def dated_likes():
+    """A like a day, for the first 100 days of 2020."""
+    days = np.datetime64("2020-01-01") + np.arange(100)
+    return graph_of({"a": 20, "b": 20}, {LIKES: random_pairs(0, 100, 20, 20)}, times={LIKES: days})
 
 
 @st.composite

@@ -4,11 +4,12 @@ from chapters.controls import primary, slider
 from chapters.links.query import marks_of, rules
 from chapters.links.study import Part, Study
 from hetviz.analysis.links.queries import held_out
+from hetviz.analysis.links.spread import is_clearly_above
 from hetviz.figures.html import Child, action, el, notice, setting
 from hetviz.figures.layout import is_drawn_whole, shortened
 from hetviz.figures.links.metrics import MOST_QUERIES, by_relation, running_chart, tally
 from hetviz.figures.links.words import rank_text, share
-from hetviz.graph import Split
+from hetviz.graph import Relation, Split
 from hetviz.links.ranking import Ranks
 from hetviz.scene.link_prediction import EVERY_RELATION
 
@@ -40,12 +41,16 @@ def part(study: Study) -> Part:
     totals["unfiltered" if filtered else "filtered"] = ranks.metrics(ties, not filtered)
     if scene.leak and not scene.constant and (honest := study.trained(False)):
         totals["without the leak"] = honest.ranks.take(slice(count)).metrics(ties, filtered)
+    if count == total < len(model.as_given):
+        totals["as given, with the mirrored"] = model.as_given.metrics(ties, filtered)
     totals["a random order"] = luck
+    kind = "leaky " * (scene.leak and not scene.constant) + "unfiltered " * (not filtered)
     sentence = (
-        f"Over {_queries(count)} the {'leaky ' * (scene.leak and not scene.constant)}MRR is "
-        f"{share(metrics['mrr'])}, "
+        f"Over {_queries(count)} the {kind}MRR is {share(metrics['mrr'])}, "
         f"and a random order expects {share(luck['mrr'])}."
     )
+    if study.split.is_all_mirrored():
+        sentence = f"There is no honest score. As given, {sentence[0].lower()}{sentence[1:]}"
     chart = study.frame.chart("running", running_chart(ranks, total, ties, filtered), sentence)
     counter = slider("Queries counted", action("enter", "queries_counted"), count, 1, total)
     panel = (
@@ -90,17 +95,34 @@ def relations_part(study: Study) -> Part:
         return study.waiting(title, marks, options)
     parts = model.ranks.by_relation()
     table, order = by_relation(study.graph, parts, scene.ties, scene.filtered)
-    best, worst = (f"{shortened(r.name, 30)} ({share(mrr)})" for r, mrr in (order[0], order[-1]))
     if len(order) == 1:
         every = len(study.split.predicted) < len(study.graph.edges) and primary(
             "Predict every relation", setting(link_relation=EVERY_RELATION)
         )
-        answer = el("p", f"Only one relation has test edges: {best}."), every
-        return Part(title, answer, (options, table), marks)
-    largest = max(parts, key=lambda relation: len(parts[relation]))
-    weight = notice(
-        f"{shortened(largest.name, 40)} asks {len(parts[largest]) / len(model.ranks):.0%} of the "
-        "queries, so it weighs most in the overall MRR."
+        (relation, mrr), *_ = order
+        text = f"Only {shortened(relation.name, 30)} is tested. Its MRR is {share(mrr)}."
+        return Part(title, (el("p", text), every), (options, table), marks)
+    text = _range(order)
+    ends = parts[order[0][0]], parts[order[-1][0]]
+    differ = share(order[0][1]) != share(order[-1][1])
+    if differ and not is_clearly_above(*ends, scene.ties, scene.filtered):
+        text += " With so few test edges, that gap may be luck."
+    most = max(map(len, parts.values()))
+    largest = [relation for relation, part in parts.items() if len(part) == most]
+    weight = len(largest) == 1 and notice(
+        f"{shortened(largest[0].name, 40)} asks {most:,} of the {len(model.ranks):,} queries, so "
+        "it weighs most in the overall MRR."
     )
-    answer = el("p", f"By MRR, the easiest is {best} and the hardest is {worst}."), False
-    return Part(title, answer, (options, weight, table, too_little(study)), marks)
+    return Part(title, el("p", text), (options, weight, table, too_little(study)), marks)
+
+
+def _range(order: list[tuple[Relation, float]]) -> str:
+    """Relations whose MRRs print alike are counted, so that none is singled out."""
+
+    def end(mrr: float) -> str:
+        alike = [relation for relation, own in order if share(own) == share(mrr)]
+        who = shortened(alike[0].name, 30) if len(alike) == 1 else f"{len(alike):,} relations"
+        return f"{share(mrr)} for {who}"
+
+    low, high = end(order[-1][1]), end(order[0][1])
+    return f"The MRR runs from {low} to {high}." if low != high else f"The MRR is {low} alike."

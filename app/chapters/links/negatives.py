@@ -21,8 +21,12 @@ from live.frame import Frame, Visit
 _SAMPLED = {"bce": "BCE", "margin": "margin", "adversarial": "self-adversarial"}
 LOSSES = {"1-vs-all": "1-vs-all", **_SAMPLED}
 COUNT = 6
-_MOST_DRAWS = 100
-_RAREST = 100  # beyond one in this many, looking for a true negative would take too long
+_ONE_VS_ALL = (
+    "This model trained with 1-vs-all, in which every candidate is a rival. It scores a new head "
+    "with a second set of relation parameters."
+)
+_MOST_DRAWS = 200
+_RAREST = 0.01  # from this rate up, the draws all but surely hold a true negative
 
 
 def _edges(study: Study) -> tuple[list[Edge], int]:
@@ -60,6 +64,12 @@ def part(study: Study) -> Part:
     graph, scene, title = study.graph, study.scene, "Where do the wrong answers come from?"
     (edges, place), settings = _edges(study), _settings(study)
     edge, anchor = edges[place], study.question.anchor
+    if place != scene.positive:
+        study.frame.note(
+            f"There is no edge number {scene.positive + 1} here, so you see the first."
+        )
+    elif scene.node is not None and anchor not in (edge.source, edge.target):
+        study.frame.note(f"The loss scores no edge of {name(graph, anchor)}, so you see another.")
     marks = Marks(anchor if anchor in (edge.source, edge.target) else edge.source, [edge])
     titles = {
         i: f"{name(graph, e.source, 20)} {e.relation.name} {name(graph, e.target, 20)}"
@@ -85,33 +95,38 @@ def part(study: Study) -> Part:
     found = replacements(study.split, edge, _source(study))
     true = sum(negative.role is not None for negative in drawn.negatives)
     text = (
-        f"Swap one end of a true edge at random. These {COUNT} cause a loss of {share(drawn.loss)}"
+        f"Swap one end of a true edge at random. The edge and these {COUNT} have a loss of "
+        f"{share(drawn.loss)}"
     )
-    text += f", and {true} of them {'is' if true == 1 else 'are'} in fact true." if true else "."
-    can_find = not true and found.held_out * _RAREST >= found.allowed
+    text += (
+        f", and {true} of the {COUNT} {'is' if true == 1 else 'are'} in fact true." if true else "."
+    )
+    can_find = not true and found.true_rate >= _RAREST
+    find = action("true-negative", scene.corruption)
     answer = (
         el("p", text),
         primary("Draw again", setting(corruption=(scene.corruption + 1) % 2**31, revealed=False)),
-        can_find and el("button", "Draw until one is true", data_do=action("true-negative")),
+        can_find and el("button", "Draw until one is true", data_do=find),
     )
     panel = (
         controls,
         figures.loss_formula(settings.loss, settings.margin, drawn),
         figures.corrupted(graph, drawn),
         notice(figures.what_could_be_drawn(found)),
-        study.settings.loss == "1-vs-all"
-        and el("small", "This model trained with 1-vs-all, in which every candidate is a rival."),
+        study.settings.loss == "1-vs-all" and el("small", _ONE_VS_ALL),
     )
     return Part(title, answer, panel, replace(marks, overlays=figures.overlays(drawn)))
 
 
-def find_true(visit: Visit) -> History:
+def find_true(visit: Visit, after: int) -> History:
+    """The first draw after that one which holds a true edge."""
     study = study_of(Frame(), visit)
     (edges, place), model = _edges(study), study.trained(visit.scene.leak)
     if model is None:
         raise InputError("Train the model first.")
+    after = visit.scene.but(corruption=after).corruption
     for step in range(1, _MOST_DRAWS + 1):
-        seed = (visit.scene.corruption + step) % 2**31
+        seed = (after + step) % 2**31
         if any(n.role is not None for n in _draw(study, model, edges[place], seed).negatives):
             return visit.history.set({"corruption": seed, "revealed": False})
     raise InputError(f"None of the next {_MOST_DRAWS} draws holds a true edge.")

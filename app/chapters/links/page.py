@@ -2,20 +2,21 @@
 
 from collections.abc import Callable
 
-from chapters.controls import menu, primary, switch, tab_bar
+from chapters.controls import flag, menu, primary, switch
 from chapters.links import metrics, negatives, query, split, training, use
 from chapters.links.study import ENCODERS, JOBS, Part, Study, study_of, train
-from chapters.shell import assemble, graph_view, shown
+from chapters.shell import assemble, graph_view, open_tab, shown
 from hetviz.analysis.links.queries import relation_key
 from hetviz.analysis.links.training import predicted_relation, settings_of
 from hetviz.errors import InputError
-from hetviz.figures.html import Html, action, el, join, setting
+from hetviz.figures.html import Child, Html, action, el, join, setting
 from hetviz.figures.layout import is_drawn_whole, shortened
 from hetviz.figures.links.network import split_network
 from hetviz.figures.links.split import role_legend
 from hetviz.figures.links.words import LEAK
 from hetviz.figures.network import Emphasis
 from hetviz.figures.palette import palette_of
+from hetviz.links.origins import usual_origin
 from hetviz.links.scores import score_named
 from hetviz.scene.history import History
 from hetviz.scene.link_choices import DECODERS
@@ -41,13 +42,13 @@ def draw(visit: Visit) -> Frame:
         study = study_of(frame, visit)
     except InputError as error:
         return _cannot(frame, visit, error)
-    tab = scene.tab if scene.tab in _TABS else "query"
+    tab, tab_bar = open_tab(frame, visit, _TABS)
     part = _TABS[tab][1](study)
     answer = part.answer
     if scene.veiled:
         answer = el("p", "Work it out from the table, or guess.")
-    titles = {name: title for name, (title, _) in _TABS.items()}
-    panel = shown(visit, "div.panel.link-panel", part.panel, role="tabpanel", data_tab=tab)
+    content = split.banner(study), part.panel
+    panel = shown(visit, "div.panel.link-panel", content, role="tabpanel", data_tab=tab)
     return assemble(
         frame,
         visit,
@@ -55,14 +56,16 @@ def draw(visit: Visit) -> Frame:
         answer=(shown(visit, "div", answer), frame.slot("job", _progress(study), "span.link-job")),
         left=(
             frame.slot(
-                "roles", join(role_legend(study.split), _leak(study)), "div.options.link-model"
+                "roles",
+                join(role_legend(study.split), _leak(study), _random(study)),
+                "div.options.link-model",
             ),
             frame.network("graph", split_network(study.split, part.marks, scene.more)),
             frame.slot("legend", _legend(study), "div.legend"),
         ),
         right=(
             frame.slot("model", _menus(visit), "div.options.link-model"),
-            frame.slot("tabs", tab_bar(titles, tab)),
+            frame.slot("tabs", tab_bar),
             frame.slot("panel", panel),
         ),
     )
@@ -72,6 +75,8 @@ def _cannot(frame: Frame, visit: Visit, error: InputError) -> Frame:
     way_out = primary("Open the academic graph", setting(graph="academic"))
     if visit.scene.link_relation not in (None, EVERY_RELATION):
         way_out = primary("Predict every relation", setting(link_relation=EVERY_RELATION))
+    elif not visit.scene.random_split and usual_origin(visit.graph, ()) == "own":
+        way_out = primary("Split at random", setting(random_split=True))
     return assemble(
         frame,
         visit,
@@ -105,7 +110,8 @@ def _progress(study: Study) -> Html:
     leak = study.scene.leak
     job, model = study.jobs[leak], study.trained(leak)
     tip = "The epoch whose model is shown. The tab Training has the others."
-    epoch = model is not None and el("small", f"epoch {model.epoch} ", data_tip=tip)
+    state = study.unfinished(leak) and f" (training {study.unfinished(leak)})"
+    epoch = model is not None and el("small", f"epoch {model.epoch}{state} ", data_tip=tip)
     is_unfinished = job is None or job.state != "finished"
     start = is_unfinished and el("button", "Train", data_do=action("train"))
     return join(epoch, job_controls(study.frame, JOBS[leak], job, study.settings.epochs + 1, start))
@@ -117,6 +123,15 @@ def _leak(study: Study) -> Html:
     return switch(
         "leak", leak, setting(leak=not leak, revealed=False), data_tip=tip, style=f"--c:{LEAK}"
     )
+
+
+def _random(study: Study) -> Child:
+    usual, tip = usual_origin(study.graph, study.split.predicted), "Deals the edges at random"
+    if usual == "time" and not study.split.why_not_by_time:
+        return flag("random split", study.scene, "random_split", f"{tip}, whatever their times.")
+    is_offered = usual == "own" or (usual == "published" and study.scene.random_split)
+    tip += ", in place of the split that came with the graph."
+    return is_offered and flag("random split", study.scene, "random_split", tip)
 
 
 def _legend(study: Study) -> Html:

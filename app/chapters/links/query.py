@@ -56,9 +56,7 @@ def ask_listed(visit: Visit, option: str) -> History:
         query = None
     if query is None:
         raise InputError("That is not a query.")
-    return visit.history.set(
-        {"node": query.anchor, "query": query, "suggestion": 0, "revealed": False}
-    )
+    return visit.history.set({"node": query.anchor, "query": query, "revealed": False})
 
 
 def marks_of(study: Study, question: Question) -> Marks:
@@ -89,9 +87,7 @@ def part(study: Study) -> Part:
     )
     listing = candidates(ranking, question, scene.filtered), _among(study, ranking), cards
     if question.answer is None:
-        text = "No test edge answers this query, so it has an order but no rank."
-        answer = el("p", text), primary("Ask a test query", onward)
-        return Part(title, answer, (controls, listing), marks)
+        return Part(title, _no_rank(study, onward), (controls, listing), marks)
     standing = ranking.standing(question.answer, scene.ties, scene.filtered)
     moved = what_filtering_does(ranking, question, scene.ties, scene.filtered)
     panel = controls, worked_rank(standing, scene.ties), notice(moved), listing
@@ -102,6 +98,14 @@ def part(study: Study) -> Part:
     )
     why, button = _why(study, model.ranks, place or 0, onward)
     return Part(title, (el("p", verdict, why), button), panel, marks)
+
+
+def _no_rank(study: Study, onward: str) -> Child:
+    if test := queries.with_hidden_answer(study.split, study.question):
+        text = "A test edge answers this query. Here are the candidates, best first."
+        return el("p", text), primary("Rank the hidden answer", words.asking(study.graph, test))
+    text = "No scored test edge answers this query, so it has an order but no rank."
+    return el("p", text), primary("Ask a test query", onward)
 
 
 def _why(study: Study, ranks: Ranks, place: int, onward: str) -> tuple[Child, Html]:
@@ -115,7 +119,7 @@ def _why(study: Study, ranks: Ranks, place: int, onward: str) -> tuple[Child, Ht
     if not scene.leak:
         if ranks.ranks()[place] == 1 and (miss := queries.telling_miss(study.split, ranks)):
             return why, primary("Ask one that it gets wrong", words.asking(study.graph, miss))
-        if study.split.published:
+        if study.split.is_given:
             return why, primary("Next test query", onward)
         return why, primary("Leak its inverse and ask again", setting(leak=True, revealed=False))
     if (honest := study.trained(False)) is not None:

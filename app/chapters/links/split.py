@@ -4,6 +4,7 @@ from chapters.controls import primary
 from chapters.links.metrics import too_little
 from chapters.links.study import Part, Study
 from hetviz.analysis.links.queries import giveaway, reversed_examples
+from hetviz.analysis.links.spread import is_clearly_above
 from hetviz.figures.html import Child, action, el, setting
 from hetviz.figures.layout import is_drawn_whole
 from hetviz.figures.links.metrics import comparison
@@ -12,8 +13,10 @@ from hetviz.figures.links.split import SCORED, STAGES, leak_overlay, remarks, sc
 from hetviz.figures.links.words import LEAK, ROLE_COLOURS, share
 from hetviz.figures.numbers import counted
 from hetviz.figures.palette import FAINT
+from hetviz.graph import Split
 from hetviz.links.leaks import reversed_in_training
-from hetviz.links.splits import Role
+from hetviz.links.notes import origin_note
+from hetviz.links.splits import LinkSplit, Role
 
 _MOST_EDGES = 5
 _TABLE = (
@@ -28,37 +31,54 @@ def part(study: Study) -> Part:
     scored = split.scored(stage)
     elsewhere = (scored[:, ::2] != split.numbering.number(anchor)).all(1)
     edges = split.edges(scored[elsewhere.argsort(kind="stable")[:_MOST_EDGES]])
-    if split.published and not scene.leak:
+    if split.is_given and not scene.leak:
         edges = list(dict.fromkeys([*reversed_examples(split, stage), *edges]))[:_MOST_EDGES]
-    drawn = split.edges(scored) if is_drawn_whole(graph) else edges
+    drawn = list(dict.fromkeys(split.edges(scored) + edges)) if is_drawn_whole(graph) else edges
     leaks = [leak_overlay(graph, g, False) for e in drawn if (g := giveaway(split, e, stage))]
-    honest, leaky = study.trained(False), study.trained(True)
-    rows = [
-        (title, colour, model.ranks.metrics())
-        for title, colour, model in (
-            ("with the leak", LEAK, leaky),
-            ("as published" if split.published else "honest", ROLE_COLOURS[Role.TEST], honest),
-        )
-        if model is not None
-    ]
     panel = (
         remarks(split),
         stages(split, scene.link_stage),
         study.settings.encoder == "table" and el("p", el("small", _TABLE)),
         scored_edges(split, edges, stage),
-        honest is not None and comparison([*rows, ("chance", FAINT, honest.ranks.chance())]),
+        _comparison(study),
         too_little(study),
     )
     if not is_drawn_whole(graph) and scene.node is None and anchor != edges[0].source:
         anchor = edges[0].target
     marks = Marks(anchor, drawn, leaks, SCORED[stage])
-    answer = _answer(study), not split.published and _redraw(scene.split_draw)
+    answer = _answer(study), split.origin == "random" and _redraw(scene.split_draw)
     return Part("Is it enough to hide the test edges?", answer, panel, marks)
+
+
+def banner(study: Study) -> Child:
+    """For every tab: how the edges were split, and a user's own split's two scores."""
+    split, model, scores = study.split, study.ranked, ""
+    if model is not None and split.mirrored(Split.TEST).any():
+        honest, given = (share(ranks.metrics()["mrr"]) for ranks in (model.ranks, model.as_given))
+        scores = f" The filtered MRR is {honest} on those, and {given} on all, as given."
+        if split.is_all_mirrored():
+            scores = " The ranks below are those of the mirrored edges, as given."
+    note = origin_note(split)
+    return bool(note) and el("p.empty.link-origin", note, el("span.result", scores))
+
+
+def _comparison(study: Study) -> Child:
+    split, honest, leaky = study.split, study.trained(False), study.trained(True)
+    if honest is None:
+        return None
+    rows = [("with the leak", LEAK, leaky.ranks.metrics())] if leaky else []
+    if not split.is_all_mirrored():
+        title = "as published" if split.origin == "published" else "honest"
+        rows.append((title, ROLE_COLOURS[Role.TEST], honest.ranks.metrics()))
+    rows.append(("chance", FAINT, honest.ranks.chance()))
+    if split.mirrored(Split.TEST).any():
+        rows.append(("as given, with the mirrored", LEAK, honest.as_given.metrics()))
+    return comparison(rows)
 
 
 def _redraw(draw: int) -> Child:
     def button(label: str, draw: int, tip: str | None = None) -> Child:
-        do = setting(split_draw=draw % 2**31, query=None, link_epoch=None, revealed=False)
+        do = setting(split_draw=draw % 2**31, revealed=False)
         return el("button", label, data_do=do, data_tip=tip)
 
     tip = "Deals the edges into the four roles anew. Watch how much the score depends on it."
@@ -68,28 +88,35 @@ def _redraw(draw: int) -> Child:
 def _answer(study: Study) -> Child:
     honest, leaky = study.trained(False), study.trained(True)
     if not study.scene.leak:
-        tests = counted(study.split.counts[Role.TEST], "test edge")
-        text = f"No: their inverses must go too. Here both are hidden, for {tests}."
-        if study.split.published and (count := reversed_in_training(study.split)):
-            text = (
-                f"No. In this published split, {count:,} of {tests} have their reverse in training."
-            )
-        return el("p", text), primary(
-            f"Leave {'all ' * study.split.published}the inverses in",
-            setting(leak=True, revealed=False),
-        )
+        leak = setting(leak=True, revealed=False)
+        label = f"Leave {'all ' * study.split.is_given}the inverses in"
+        return el("p", _what_is_hidden(study.split)), primary(label, leak)
     if honest is None or leaky is None:
         start = None in study.jobs.values() and primary("Train both", action("train"))
         return el(
             "p", "Each leaked arrow restates a hidden edge. Two runs will show the cost."
         ), start
-    before, after = (model.ranks.metrics()["mrr"] for model in (honest, leaky))
-    text = f"No. With their inverses left in, {study.model_name} reports an MRR of "
-    rest = f"; without them it gets {share(before)}."
-    if after <= before:
-        text = f"The leaked arrows state the answers, but {study.model_name} has not used them: "
-        rest = f" against {share(before)} without them."
+    before, after = (share(model.ranks.metrics()["mrr"]) for model in (honest, leaky))
+    lead, verdict = "", " On these test edges, that is no clear gain."
+    if states := [
+        f"the run {which} the leak is {state}"
+        for which, leak in (("with", True), ("without", False))
+        if (state := study.unfinished(leak))
+    ]:
+        verdict = f" But {' and '.join(states)}."
+    elif is_clearly_above(leaky.ranks, honest.ranks):
+        lead, verdict = "No. ", ""
+    text = f"{lead}With their inverses left in, {study.model_name} reports an MRR of "
     return (
-        el("p", text, el("b.leaked", share(after)), rest),
+        el("p", text, el("b.leaked", after), f"; without them it gets {before}.", verdict),
         primary("Plug the leak", setting(leak=False)),
     )
+
+
+def _what_is_hidden(split: LinkSplit) -> str:
+    tests = counted(len(split.as_given(Split.TEST)), "test edge")
+    if count := int(split.mirrored(Split.TEST).sum()):
+        return f"No. In your split, training edges mirror {count:,} of {tests}."
+    if split.origin == "published" and (count := reversed_in_training(split)):
+        return f"No. In this published split, {count:,} of {tests} have their reverse in training."
+    return f"No: their inverses must go too. Here both are hidden, for {tests}."

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from chapters.controls import primary
-from hetviz.analysis.links.queries import Question, question_of
+from hetviz.analysis.links.queries import Question, question_of, why_another
 from hetviz.analysis.links.training import (
     Snapshot,
     Training,
@@ -66,6 +66,15 @@ class Study:
         if epoch is None and job.state in ("paused", "stopped"):
             epoch = latest if job.state == "paused" else training.run.best.number
         return training.best if epoch is None else training.at(min(epoch, latest))
+
+    def unfinished(self, leak: bool) -> str:
+        """How far a run has got, if that is not to its end."""
+        training, job = self.training(leak), self.jobs.get(leak)
+        if training is None or job is None:
+            return ""
+        done, planned = len(training.run.epochs) - 1, self.settings.epochs
+        state = "stopped after" if job.ended else "paused at" if job.state == "paused" else "at"
+        return f"{state} {done} of {planned} epochs" if done < planned else ""
 
     @property
     def ranked(self) -> Snapshot | None:
@@ -144,4 +153,19 @@ def study_of(frame: Frame, visit: Visit) -> Study:
             job.wait(_BLINK_SECONDS * blinks)
         if job is not None and not job.idle:
             frame.redraw_in_ms = REDRAW_MS
-    return Study(frame, graph, scene, runs[scene.leak], split, question_of(split, scene), jobs)
+    study = Study(frame, graph, scene, runs[scene.leak], split, question_of(split, scene), jobs)
+    for note in filter(None, (why_another(split, scene), _why_another_epoch(study))):
+        frame.note(note)
+    return study
+
+
+def _why_another_epoch(study: Study) -> str:
+    wanted, leak = study.scene.link_epoch, study.scene.leak
+    model, job = study.trained(leak), study.jobs[leak]
+    if wanted is None or model is None or model.epoch == wanted:
+        return ""
+    if not is_quick(study.graph):
+        return f"A graph of this size keeps only its best epoch, so you do not see epoch {wanted}."
+    if job is not None and job.idle:
+        return f"This run has no epoch {wanted}, so you see its last, epoch {model.epoch}."
+    return ""

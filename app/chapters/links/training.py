@@ -8,6 +8,8 @@ from hetviz.analysis.links.training import is_quick
 from hetviz.figures.html import Html, action, el, notice, setting
 from hetviz.figures.links.metrics import curves
 from hetviz.figures.links.words import share
+from hetviz.graph import Split
+from hetviz.links.ranking import chance_mrr
 
 _ENCODERS = {
     "table": "Each node has a learned vector of {width} numbers.",
@@ -30,10 +32,10 @@ def part(study: Study) -> Part:
     if training is None or model is None:
         return study.waiting(title, marks, _recipe(study))
     run, epochs = training.run, training.run.epochs
-    shown, luck = epochs[model.epoch], model.ranks.chance()["mrr"]
+    shown, luck = epochs[model.epoch], chance_mrr(study.split, Split.VALID)
     sentence = (
-        f"At epoch {shown.number} the MRR is {share(shown.train_score)} on edges that it trained "
-        f"on and {share(shown.valid_score or 0)} on validation edges."
+        f"At epoch {shown.number} the MRR is {share(shown.train_score)} on training edges "
+        f"and {share(shown.valid_score or 0)} on validation edges."
     )
     loss, mrr = curves(epochs, study.settings.epochs, model.epoch, luck)
     scrub = is_quick(study.graph) and (

@@ -27,7 +27,8 @@ _MEDICAL = {"compound", "disease", "drug"}
 def part(study: Study) -> Part:
     graph, wish = study.graph, wish_of(study.split, study.scene)
     model = study.trained(False)
-    if model is not None and study.scene.node is None and is_drawn_whole(graph):
+    is_unasked = study.scene.node is None and study.scene.query is None
+    if model is not None and is_unasked and is_drawn_whole(graph):
         wish = best_supported(study.split, model.embedding, wish)  # a first example worth reading
     title = "What should be added? ", el("span.target", filled(graph, wish, "___", 20))
     is_medical = not _MEDICAL.isdisjoint(kind.casefold() for kind in graph.nodes)
@@ -45,25 +46,34 @@ def part(study: Study) -> Part:
     chosen, edge = found[place], wish.completed(found[place].node)
     joinings = [support(graph, wish.anchor, candidate.node) for candidate in found]
     why, joining = reasons(graph, wish.anchor, chosen.node), joinings[place]
-    backing = counted(joining.found, "metapath") if joining.found else "no path"
+    if place != study.scene.suggestion:
+        study.frame.note(
+            f"There is no suggestion {study.scene.suggestion + 1}, so you see the last."
+        )
+    backing = f", backed by {counted(joining.found, 'metapath')} of up to {joining.searched} steps."
+    if not joining.found:
+        backing = f". No path of up to {joining.searched} steps backs it."
     answer = (
         el(
             "p",
             f"{study.name_of(model)} suggests ",
             el("b", name(graph, chosen.node, 40)),
-            f", backed by {backing} of up to {joining.searched} steps.",
+            place > 0 and f" as number {place + 1} of {len(found)}",
+            backing,
         ),
         len(found) > 1 and primary("Next suggestion", setting(suggestion=(place + 1) % len(found))),
     )
     mrr, luck = model.ranks.metrics()["mrr"], model.ranks.chance()["mrr"]
+    record = (
+        f"On hidden edges this model has an MRR of {share(mrr)}, where chance has {share(luck)}."
+    )
+    if study.split.is_all_mirrored():
+        record = "This split cannot tell how good the model is."
     panel = (
         top,
         suggestions(graph, list(zip(found, joinings, strict=True)), chosen),
         bool(why) and supporting(graph, why),
-        notice(
-            "The paths are evidence in the graph, not the model's own reasoning. On hidden edges "
-            f"this model has an MRR of {share(mrr)}, where chance has {share(luck)}."
-        ),
+        notice(f"The paths are evidence in the graph, not the model's own reasoning. {record}"),
         too_little(study),
         _examples(study),
     )

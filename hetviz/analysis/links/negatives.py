@@ -18,6 +18,7 @@ class Replacements(NamedTuple):
     allowed: int
     wrong_type: int
     held_out: int  # they make a validation or test edge
+    true_rate: float  # the chance that one negative is such an edge
 
 
 def positives(split: LinkSplit, node: Node, has_encoder: bool) -> list[Edge]:
@@ -37,9 +38,10 @@ def positives(split: LinkSplit, node: Node, has_encoder: bool) -> list[Edge]:
 def replacements(split: LinkSplit, edge: Edge, candidates: Candidates) -> Replacements:
     queries = split.numbering.both_queries(split.numbering.triple(edge)[None])
 
-    def allowed(corrupter: Corrupter) -> int:
-        return int(corrupter.allowed(queries).sum())
-
-    every = allowed(Corrupter(split.training_facts, candidates))
-    typed = allowed(Corrupter(split.training_facts))
-    return Replacements(every, every - typed, typed - allowed(Corrupter(split.all_facts)))
+    every = Corrupter(split.training_facts, candidates).allowed(queries)
+    typed = Corrupter(split.training_facts).allowed(queries)
+    held_out = typed - Corrupter(split.all_facts).allowed(queries)
+    # An end is picked first, so the replacements of the end that has fewer are drawn more often.
+    rates = held_out[every > 0] / every[every > 0]
+    allowed, wrong_type, hidden = (int(n.sum()) for n in (every, every - typed, held_out))
+    return Replacements(allowed, wrong_type, hidden, float(rates.mean()) if allowed else 0.0)

@@ -1,4 +1,4 @@
-"""Which query a scene asks. A choice that does not fit the split gives way to one that does."""
+"""Which query a scene asks. One that does not fit the split gives way, with a reason."""
 
 from contextlib import suppress
 from itertools import islice
@@ -104,8 +104,10 @@ def giveaway(split: LinkSplit, edge: Edge | None, stage: Split = Split.TEST) -> 
 
 @cached_on_first_argument(3)
 def reversed_examples(split: LinkSplit, stage: Split) -> list[Edge]:
-    """A few scored edges that a published split gives away, from an even sample of them."""
+    """A few edges that a given split gives away, from an even sample of a stage's."""
     triples = split.scored(stage)
+    if split.origin == "own" and stage != Split.TRAIN:
+        triples = split.as_given(stage)[split.mirrored(stage)]
     sample = split.edges(triples[:: len(triples) // _SAMPLE + 1])
     return list(islice((edge for edge in sample if giveaways(split, edge, stage)), 3))
 
@@ -124,11 +126,11 @@ def open_questions(split: LinkSplit, anchor: Node) -> list[Question]:
 
 def _chosen(split: LinkSplit, scene: Scene) -> Question | None:
     graph, query = split.graph, scene.query
-    if query is None or query.anchor != scene.node:
+    if query is None or scene.node not in (None, query.anchor):
         return None
     with suppress(InputError):
         relation = relations_named(graph, query.relation)[0]
-        question = Question(target_of(graph, scene), relation, query.side)
+        question = Question(graph.find(query.anchor), relation, query.side)
         full = question._replace(answer=graph.find(query.answer) if query.answer else None)
         if place_among_tests(split, full) is not None:
             return full
@@ -148,14 +150,37 @@ def _opening(split: LinkSplit) -> Question:
 
 def question_of(split: LinkSplit, scene: Scene) -> Question:
     """The scene's query; else a test query about its target; else any query about it."""
-    if scene.node is None:
-        return _opening(split)
     if (chosen := _chosen(split, scene)) is not None:
         return chosen
+    if scene.node is None:
+        return _opening(split)
     anchor = target_of(split.graph, scene)
     if places := places_at(split, anchor):
         return held_out(split, places[0])
     return next(iter(open_questions(split, anchor)), None) or _opening(split)
+
+
+def why_another(split: LinkSplit, scene: Scene) -> str:
+    """Blank if `question_of` gives what the scene asks for."""
+    graph, query, chosen = split.graph, scene.query, _chosen(split, scene)
+    if query is not None and scene.node in (None, query.anchor):
+        if chosen is None:
+            return f"The query about {query.anchor} does not fit this graph, so you see another."
+        if query.answer and chosen.answer is None:
+            return (
+                f"{query.answer} is no test answer to this query in this split, so it has no rank."
+            )
+    if scene.node is not None and not open_questions(split, node := target_of(graph, scene)):
+        return f"No relation has the type of {graph.name_of(node)}, so you see another node."
+    return ""
+
+
+def with_hidden_answer(split: LinkSplit, question: Question) -> Question | None:
+    """The first test query that asks the same."""
+    asked = held_out_queries(split)
+    same = asked.anchors == split.numbering.number(question.anchor)
+    same &= asked.relations == split.numbering.directed(question.relation, question.side)
+    return held_out(split, int(same.argmax())) if same.any() else None
 
 
 def wish_of(split: LinkSplit, scene: Scene) -> Question:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from hetviz.graph import Graph, Split
 from hetviz.links.embedding import Embedding
 from hetviz.links.ranking import Ranks, candidate_counts, evaluate
 from hetviz.links.scores import score_named
-from hetviz.links.splits import LinkSplit, split_links
+from hetviz.links.splits import LinkSplit
 from hetviz.scene import Scene
 from hetviz.scene.link_choices import Decoder, LinkEncoder
 from hetviz.scene.link_prediction import EVERY_RELATION
@@ -44,20 +44,27 @@ def predicted_relation(graph: Graph, scene: Scene) -> str | None:
 
 def settings_of(graph: Graph, scene: Scene) -> LinkSettings:
     choices = scene.link_encoder, scene.decoder, scene.link_loss, predicted_relation(graph, scene)
-    defaults = _defaults(graph, *choices)
+    defaults = _defaults(graph, *choices, scene.random_split)
     return replace(defaults, leak=scene.leak, seed=scene.seed, split_draw=scene.split_draw)
 
 
 def split_of(graph: Graph, settings: LinkSettings) -> LinkSplit:
-    return split_links(graph, settings.relation, leak=settings.leak, draw=settings.split_draw)
+    return settings.split_of(graph)
 
 
 @cached_on_first_argument(8)
 def _defaults(
-    graph: Graph, encoder: LinkEncoder, decoder: Decoder, loss: str, relation: str | None
+    graph: Graph,
+    encoder: LinkEncoder,
+    decoder: Decoder,
+    loss: str,
+    relation: str | None,
+    at_random: bool,
 ) -> LinkSettings:
     chosen: dict[str, Any] = {} if loss == "default" else {"loss": loss}
-    return default_link_settings(graph, encoder, decoder, relation=relation, **chosen)
+    return default_link_settings(
+        graph, encoder, decoder, relation=relation, random_split=at_random, **chosen
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,24 +74,31 @@ class Snapshot:
     epoch: int
     embedding: Embedding  # from the test stage's messages
     supervised: Embedding  # from the messages that are there while the supervision edges are scored
-    ranks: Ranks
+    as_given: Ranks  # of all test edges, mirrored or not
+    split: LinkSplit
+
+    @cached_property
+    def ranks(self) -> Ranks:
+        """Of the test edges that the split scores."""
+        return self.as_given.of_triples(self.split.is_scored(Split.TEST))
 
     @classmethod
     def of(cls, model: LinkModel, epoch: int) -> "Snapshot":
         embedding = model.embedding()
         supervised = embedding if model.encoder is None else model.embedding(Split.TRAIN)
-        return cls(epoch, embedding, supervised, evaluate(embedding, model.split))
+        ranks = evaluate(embedding, model.split, as_given=True)
+        return cls(epoch, embedding, supervised, ranks, model.split)
 
 
 @cached_on_first_argument(1)
 def constant_snapshot(split: LinkSplit) -> Snapshot:
     """The model that scores everything 0. Every rival is tied, so nothing needs scoring."""
-    numbering, triples = split.numbering, split.scored(Split.TEST)
+    numbering, triples = split.numbering, split.as_given(Split.TEST)
     counts = candidate_counts(numbering.both_queries(triples), split.all_facts, split.candidates)
     for_head = np.tile([False, True], len(triples))
     ranks = Ranks(numbering, triples.repeat(2, 0), for_head, 0 * counts, counts - 1, counts)
     embedding = Embedding.constant(numbering)
-    return Snapshot(0, embedding, embedding, ranks)
+    return Snapshot(0, embedding, embedding, ranks, split)
 
 
 class _Numbers(NamedTuple):
@@ -97,7 +111,7 @@ class _Numbers(NamedTuple):
     @classmethod
     def of(cls, taken: Snapshot) -> Self:
         distinct = dict.fromkeys([taken.embedding, taken.supervised])
-        ranks = [getattr(taken.ranks, field.name) for field in fields(Ranks)[1:]]
+        ranks = [getattr(taken.as_given, field.name) for field in fields(Ranks)[1:]]
         return cls(taken.epoch, [(e.entities, e.relations) for e in distinct], ranks)
 
 
@@ -136,10 +150,10 @@ class Training:
         self.run.hear(report.news)
         if report.best is not None:
             settings, (epoch, pairs, ranks) = self._settings, report.best
-            numbering = split_of(self._graph, settings).numbering
+            split = settings.split_of(self._graph)
             score = score_named(settings.decoder, settings.norm)
-            both = [Embedding(numbering, score, *pair) for pair in pairs]
-            self.best = Snapshot(epoch, both[0], both[-1], Ranks(numbering, *ranks))
+            both = [Embedding(split.numbering, score, *pair) for pair in pairs]
+            self.best = Snapshot(epoch, both[0], both[-1], Ranks(split.numbering, *ranks), split)
         return self
 
     @cached_on_first_argument(4)

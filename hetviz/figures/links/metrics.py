@@ -149,7 +149,7 @@ def comparison(rows: Sequence[tuple[str, str, Metrics]]) -> Html:
         el("tr", el("th", title), bar(metrics["mrr"], colour), _cells(metrics), data_run=title)
         for title, colour, metrics in rows
     )
-    return table("comparison", ("on the same test edges, filtered", "", *metric_heads()), lines)
+    return table("comparison", ("on test edges, filtered", "", *metric_heads()), lines)
 
 
 def curves(epochs: Sequence[Epoch], planned: int, shown: int, luck: float) -> tuple[Chart, Chart]:

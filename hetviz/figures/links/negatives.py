@@ -105,13 +105,14 @@ def corrupted(graph: Graph, corruption: Corruption) -> Html:
 
 def what_could_be_drawn(found: Replacements) -> Html:
     wrong = found.wrong_type > 0 and (
-        f" {found.wrong_type:,} have the wrong type, which the schema alone could rule out."
+        f" {found.wrong_type:,} would have the wrong type, which the schema alone could rule out."
     )
-    true = f"{found.held_out:,} would make a hidden true edge" if found.held_out else ""
-    return join(
-        f"This edge has {counted(found.allowed, 'replacement')} that training does not know.",
-        wrong,
-        f" {true}: avoiding those would tell training where the test edges are."
-        if true
-        else " None makes a hidden edge, but unobserved does not mean false.",
-    )
+    true = " None makes a hidden edge, but unobserved does not mean false."
+    if found.held_out:
+        rate = f"{found.true_rate:.1%}" if found.true_rate >= 0.001 else "under 0.1%"
+        true = (
+            f" {found.held_out:,} would make a hidden true edge, so {rate} of its negatives are in "
+            "fact true. Avoiding those would tell training where the hidden edges are."
+        )
+    allowed = counted(found.allowed, "replacement")
+    return join(f"This edge has {allowed} that training does not know.", wrong, true)

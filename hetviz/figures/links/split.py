@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 
-from hetviz.analysis.links.queries import Question, giveaway
+from hetviz.analysis.links.queries import Question, giveaway, place_among_tests
 from hetviz.figures.html import Child, Html, el, join, setting
 from hetviz.figures.links.network import Overlay
-from hetviz.figures.links.words import LEAK, asking, fact, role, table
-from hetviz.figures.numbers import counted
+from hetviz.figures.links.words import LEAK, ROLE_NAMES, asking, fact, role, table
 from hetviz.figures.palette import palette_of
 from hetviz.graph import Edge, Graph, Split
-from hetviz.links.leaks import Giveaway, reversed_in_training
+from hetviz.links.leaks import Giveaway
+from hetviz.links.notes import origin_note, split_notes
 from hetviz.links.splits import LinkSplit, Role
 
 STAGES = {"train": Split.TRAIN, "valid": Split.VALID, "test": Split.TEST}
 SCORED = {Split.TRAIN: Role.SUPERVISION, Split.VALID: Role.VALID, Split.TEST: Role.TEST}
 _TITLES = {"train": "Train", "valid": "Validate", "test": "Test"}
-_KINDS = {"inverse": "its inverse", "reverse": "its reverse", "twin": "an overlapping relation"}
+_KINDS = {"inverse": "its inverse", "reverse": "its reverse", "twin": "another relation"}
 
 
 def role_legend(split: LinkSplit) -> Html:
@@ -23,15 +23,19 @@ def role_legend(split: LinkSplit) -> Html:
 
 
 def stages(split: LinkSplit, chosen: str) -> Html:
+    def left_out(stage: Split) -> Child:
+        count = stage != Split.TRAIN and int((~split.is_scored(stage)).sum())
+        return count > 0 and el("small", f" and not the {count:,} mirrored")
+
     def row(key: str, stage: Split) -> Html:
-        seen = min(stage + 1, 2) if split.published else stage + 1
+        seen = min(stage + 1, 2) if split.is_given else stage + 1
         carriers = [(place > 0 and " + ", role(Role(place))) for place in range(seen)]
         leaked = split.leak and el("b.leaked", " + leaked inverses")
         return el(
             "tr.sought" if key == chosen else "tr",
             el("th", el("button.link", _TITLES[key], aria_pressed=str(key == chosen).lower())),
             el("td", carriers, leaked),
-            el("td", role(SCORED[stage]), f" {len(split.scored(stage)):,}"),
+            el("td", role(SCORED[stage]), f" {len(split.scored(stage)):,}", left_out(stage)),
             data_do=setting(link_stage=key),
         )
 
@@ -60,33 +64,19 @@ def scored_edges(split: LinkSplit, edges: Sequence[Edge], stage: Split) -> Html:
             kind = el("small", f" {_KINDS[found.kind]}")
             verdict = el("b.leaked", fact(graph, found.arrow, 18)), kind
         text: Child = fact(graph, edge, 18)
-        if stage == Split.TEST:
-            do = asking(graph, Question.about(edge, "head"), tab="query")
-            text = el("button.link", text, data_do=do)
+        if place_among_tests(split, question := Question.about(edge, "head")) is not None:
+            text = el("button.link", text, data_do=asking(graph, question, tab="query"))
         link = palette_of(graph).edge_link(edge)
         return el("tr", el("th", text), el("td.result", verdict), data_link=link)
 
-    left = len(split.scored(stage)) - len(edges)
+    left = len(split.scored(stage) if stage == Split.TRAIN else split.as_given(stage)) - len(edges)
     more = left > 0 and el("tr", el("td.skipped", f"… {left:,} more", colspan=2))
-    return table("scored", ("scored edge", "what gives it away"), map(row, edges), more)
+    return table(
+        "scored", (f"{ROLE_NAMES[SCORED[stage]]} edge", "what gives it away"), map(row, edges), more
+    )
 
 
-def remarks(split: LinkSplit) -> Html:
-    """What is special about this graph's split."""
-    tests, notes = len(split.scored(Split.TEST)), []
-    if split.published:
-        notes.append(
-            f"This is the published split, used as given: {reversed_in_training(split):,} of its "
-            f"{tests:,} test triples have their reverse in training."
-        )
-    elif twins := split.twin_relations:
-        first, more = twins[0], len(twins) - 1
-        notes.append(
-            f"{first.second.name} is mostly {'the inverse' if first.inverse else 'a copy'} of "
-            f"{first.first.name}, so their edges are held out together."
-            + f" The same goes for {counted(more, 'more pair')}."
-            * bool(more)
-        )
-    if split.unseen:
-        notes.append(f"Training never meets one end of {counted(split.unseen, 'test edge')}.")
-    return el("p.empty", " ".join(notes)) if notes else Html()
+def remarks(split: LinkSplit) -> Child:
+    """What is special about this graph's split, beyond its origin, which every tab states."""
+    notes = [note for note in split_notes(split) if note != origin_note(split)]
+    return bool(notes) and el("p.empty", " ".join(notes))

@@ -25,7 +25,7 @@ def default_link_settings(
     graph: Graph, encoder: LinkEncoder = "table", decoder: Decoder = "distmult", **changes: Any
 ) -> LinkSettings:
     """A choice of loss or optimiser brings the defaults that suit it."""
-    split = split_links(graph, changes.get("relation"))
+    split = split_links(graph, changes.get("relation"), at_random=bool(changes.get("random_split")))
     queries, cells = _work(split, encoder, changes.get("candidates"))
     slow_norm = decoder in ("transe", "rotate") and changes.get("norm") == 1
     affordable = cells * (30 if slow_norm else 1) <= _MOST_CELLS

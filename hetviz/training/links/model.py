@@ -76,8 +76,10 @@ class LinkModel(nn.Module):
         live = self.forward(stage)
         return Embedding(live.numbering, live.score, live.entities.clone(), live.relations.clone())
 
-    def ranks(self, stage: Split = Split.TEST) -> Ranks:
-        return evaluate(self.embedding(stage), self.split, stage, self.settings.candidates)
+    def ranks(self, stage: Split = Split.TEST, *, as_given: bool = False) -> Ranks:
+        """`as_given` includes the edges of a user's own split that a training edge mirrors."""
+        embedding, candidates = self.embedding(stage), self.settings.candidates
+        return evaluate(embedding, self.split, stage, candidates, as_given=as_given)
 
     @torch.no_grad()
     def constrain(self) -> None:

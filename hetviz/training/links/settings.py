@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from hetviz.errors import InputError, unknown
+from hetviz.graph import Graph
 from hetviz.scene.choices import Normalisation
 from hetviz.scene.link_choices import (
     CANDIDATES,
@@ -17,6 +18,9 @@ from hetviz.scene.link_choices import (
     Loss,
 )
 from hetviz.training.settings import Settings
+
+if TYPE_CHECKING:
+    from hetviz.links.splits import LinkSplit
 
 OptimiserName = Literal["adam", "adagrad"]
 OPTIMISERS: tuple[OptimiserName, ...] = get_args(OptimiserName)
@@ -38,7 +42,8 @@ class LinkSettings:
     relation: str | None = None  # None predicts every relation
     leak: bool = False
     split_draw: int = 0  # the seed of the split, which `seed` leaves alone
-    candidates: Candidates | None = None  # None is "all" for a published split, else "typed"
+    random_split: bool = False  # in place of the graph's own split, or of one by time
+    candidates: Candidates | None = None  # None is "all" for a given split, else "typed"
 
     encoder: LinkEncoder = "table"
     width: int = 64  # real numbers per node, so a complex score has half as many coordinates
@@ -93,6 +98,13 @@ class LinkSettings:
                 f"{self.decoder} pairs coordinates into complex numbers, so the width must be "
                 f"even, not {self.width}."
             )
+
+    def split_of(self, graph: Graph) -> "LinkSplit":
+        from hetviz.links.splits import split_links  # with scipy, which would slow --help
+
+        return split_links(
+            graph, self.relation, leak=self.leak, draw=self.split_draw, at_random=self.random_split
+        )
 
     def of_encoder(self) -> Settings:
         return Settings(

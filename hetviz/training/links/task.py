@@ -1,5 +1,6 @@
 """Link prediction, as the training loop sees it."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -11,8 +12,7 @@ from torch import Tensor
 from hetviz.errors import InputError
 from hetviz.graph import Graph, Split
 from hetviz.links.negatives import Corrupter
-from hetviz.links.ranking import candidate_counts, chance, rank
-from hetviz.links.splits import split_links
+from hetviz.links.ranking import chance_mrr, rank
 from hetviz.links.triples import Triples
 from hetviz.training.adagrad import Adagrad
 from hetviz.training.adam import Adam
@@ -35,9 +35,7 @@ class LinkPrediction:
 
     def __init__(self, graph: Graph, settings: LinkSettings) -> None:
         self.settings = settings
-        self.split = split = split_links(
-            graph, settings.relation, leak=settings.leak, draw=settings.split_draw
-        )
+        self.split = split = settings.split_of(graph)
         self.candidates = settings.candidates or split.candidates
         self._corrupter = Corrupter(split.training_facts, settings.corrupt or self.candidates)
         own = split.numbering.both_queries(split.scored(Split.TRAIN))
@@ -82,13 +80,15 @@ class LinkPrediction:
         return Scores(*self._measure(model, Split.TRAIN), *self._measure(model, Split.VALID))
 
     def test(self, model: LinkModel) -> dict[str, float]:
+        """NaN if training edges mirror every test edge, since nothing is then tested."""
+        if self.split.is_all_mirrored():
+            return dict.fromkeys(model.ranks(as_given=True).metrics(), math.nan)
         return model.ranks().metrics()
 
     @cached_property
     def baseline(self) -> float:
         """The expected test MRR of a random order."""
-        queries = self.split.numbering.both_queries(self.split.scored(Split.TEST))
-        return chance(candidate_counts(queries, self.split.all_facts, self.candidates)[:, 1])["mrr"]
+        return chance_mrr(self.split, Split.TEST, self.candidates)
 
     def _examples(self, triples: Triples, leaked: Triples | None = None) -> Examples:
         leaked = triples[:0] if leaked is None else leaked
