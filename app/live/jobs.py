@@ -28,7 +28,7 @@ def start_job(
     if name in visitor.jobs:
         visitor.jobs.pop(name)[1].cancel()
     visitor.unasked.discard(name)
-    job = POOL.submit(work, wanted=visitor.presence.is_here, paused=paused)
+    job = POOL.submit(work, wanted=visitor.presence.is_here, paused=paused, owner=visitor.token)
     visitor.jobs[name] = key, job
     return job
 

@@ -160,17 +160,33 @@ def test_a_busy_worker_ends_when_its_server_is_killed():
     until(lambda: has_ended(pid))
 
 
-def test_memory_is_admitted_by_estimate_and_in_order(pool):
+def test_large_jobs_wait_for_memory_in_order_and_small_ones_pass(pool):
     with pytest.raises(InputError, match="would need about"):
         pool.submit(endless(101))
-    holder = pool.submit(endless(60))
-    holder.pause()
-    large, small = pool.submit(each("a", 60)), pool.submit(each("b", 10))
-    assert (large.position, small.position) == (1, 2)
-    holder.resume()
-    assert holder.state == "running"
+    holder = pool.submit(endless(60), owner="a")
+    larger, large = (pool.submit(each(o, size), owner=o) for o, size in (("b", 60), ("c", 15)))
+    assert ended(pool.submit(each("d", 10), owner="d")) == ("finished", ("d",))
+    assert (larger.position, large.position) == (1, 2)
     holder.cancel()
-    assert [ended(large), ended(small)] == [("finished", ("a",)), ("finished", ("b",))]
+    assert [ended(larger), ended(large)] == [("finished", ("b",)), ("finished", ("c",))]
+
+
+def test_a_paused_job_gives_its_memory_to_another_and_then_goes_on(pool):
+    paused = pool.submit(endless(95), paused=True, owner="a")
+    paused.step()
+    assert ended(paused) == ("paused", (0,)) and paused.pid
+    assert ended(pool.submit(each("b", 95), owner="b")) == ("finished", ("b",))
+    assert paused.pid is None
+    paused.step()
+    assert ended(paused) == ("paused", (0, 1))
+
+
+def test_visitors_take_turns_so_an_endless_job_holds_no_worker(pool):
+    first, second = (pool.submit(endless(), owner=owner) for owner in "ab")
+    assert ended(pool.submit(each("xyz"), owner="c")) == ("finished", ("x", "y", "z"))
+    for job in (first, second):
+        before = len(job.items)
+        until(lambda: len(job.items) > before)  # noqa: B023
 
 
 def test_the_queue_is_bounded(pool):

@@ -4,7 +4,7 @@
 |---|---|
 | none, on starting | `("waiting", None)` |
 | `("begin", job, module, function, args, kwargs, skip)` | none |
-| `("advance", job, seconds)` | `("item", value)`s, then waiting, finished or failed |
+| `("advance", job, seconds)` | `("item", value)`s, then waiting, retracing, finished or failed |
 | `("drop", job)` | `("waiting", None)` |
 """
 
@@ -18,13 +18,14 @@ import traceback
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
-from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any
 
 from hetviz.errors import InputError
 from hetviz.training.workers.codec import receive, send
+
+_SENT_BEFORE = object()  # a step that a job repeats, after it lost its place in a worker
 
 
 def main() -> None:
@@ -83,15 +84,17 @@ def _answer(request: Any, jobs: dict[int, Iterator[Any]], outgoing: IO[bytes]) -
 
 
 def _steps(module: str, function: str, args: Any, kwargs: Any, skip: int) -> Iterator[Any]:
-    yield from islice(getattr(import_module(module), function)(*args, **kwargs), skip, None)
+    for number, item in enumerate(getattr(import_module(module), function)(*args, **kwargs)):
+        yield item if number >= skip else _SENT_BEFORE
 
 
 def _advance(steps: Iterator[Any], deadline: float, outgoing: IO[bytes]) -> tuple[str, str | None]:
     try:
         for item in steps:
-            send(outgoing, ("item", item))
+            if item is not _SENT_BEFORE:
+                send(outgoing, ("item", item))
             if time.monotonic() >= deadline:
-                return "waiting", None
+                return "retracing" if item is _SENT_BEFORE else "waiting", None
         return "finished", None
     except BrokenPipeError:
         raise

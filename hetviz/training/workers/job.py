@@ -1,12 +1,12 @@
 """A visitor's handle on work in the pool."""
 
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
-if TYPE_CHECKING:
-    from hetviz.training.workers.pool import Pool, Worker
+from hetviz.training.workers.process import Worker
 
 Item = TypeVar("Item")
 State = Literal["queued", "running", "paused", "finished", "stopped", "cancelled", "failed"]
@@ -18,7 +18,8 @@ _LIVE = ("queued", "running", "paused")
 class Work(Generic[Item]):
     """`steps` calls a module's generator function. Its arguments and items must suit the codec.
 
-    If its worker is lost it may be called again, and must then take the same steps.
+    It may be called again, after a pause or the loss of its worker, and must then take the same
+    steps.
     """
 
     steps: partial[Iterator[Any]]
@@ -27,18 +28,30 @@ class Work(Generic[Item]):
     is_brief: bool = False  # so it need not wait for long jobs
 
 
+@dataclass(frozen=True)
+class Jobs:
+    """A pool's jobs in the order of their queue, under its lock."""
+
+    in_order: list["Job[Any]"]
+    changed: threading.Condition
+    settle: Callable[[], None]  # called after every change
+
+
 class Job(Generic[Item]):
     """No method waits for a step to end."""
 
-    def __init__(self, pool: "Pool", work: Work[Item], wanted: Callable[[], bool]) -> None:
+    def __init__(
+        self, jobs: Jobs, work: Work[Item], wanted: Callable[[], bool], owner: Hashable
+    ) -> None:
         self.state: State = "queued"
         self.error: str | None = None
-        self.memory, self.is_brief = work.memory, work.is_brief
-        self._pool, self._wanted = pool, wanted
+        self.memory, self.is_brief, self.owner = work.memory, work.is_brief, owner
+        self._jobs, self._wanted = jobs, wanted
         self._work: Work[Item] | None = work  # until it has ended
         self._items: list[Item] = []
         self._single_steps = 0
-        self._admitted = self._busy = False
+        self._admitted = False  # its memory is reserved
+        self._busy = self._leaving = False  # in a turn; about to be dropped by its worker
         self._home: Worker | None = None  # which holds its generator
         self._last_turn = 0.0
 
@@ -54,15 +67,15 @@ class Job(Generic[Item]):
     @property
     def idle(self) -> bool:
         """Whether nothing more will happen until the visitor acts."""
-        with self._pool._changed:
+        with self._jobs.changed:
             rests = self.state == "paused" and not (self._busy or self._single_steps)
             return rests or self.ended
 
     @property
     def position(self) -> int | None:
         """The place in the queue, from 1, while queued."""
-        with self._pool._changed:
-            lane = (job for job in self._pool._jobs if job.is_brief == self.is_brief)
+        with self._jobs.changed:
+            lane = (job for job in self._jobs.in_order if job.is_brief == self.is_brief)
             queue = [job for job in lane if job.state == "queued"]
             return queue.index(self) + 1 if self in queue else None
 
@@ -80,11 +93,11 @@ class Job(Generic[Item]):
 
     def step(self) -> None:
         """Take one step, ahead of the queue, and stay paused."""
-        with self._pool._changed:
+        with self._jobs.changed:
             if not self.ended:
                 self.state = "paused"
                 self._single_steps += 1
-                self._pool._settle()
+                self._jobs.settle()
 
     def stop(self) -> None:
         """End early, keeping the items."""
@@ -96,33 +109,39 @@ class Job(Generic[Item]):
 
     def wait(self, timeout: float | None = None) -> bool:
         """Block until the job is idle. False if the time ran out first."""
-        with self._pool._changed:
-            return self._pool._changed.wait_for(lambda: self.idle, timeout)
+        with self._jobs.changed:
+            return self._jobs.changed.wait_for(lambda: self.idle, timeout)
 
     @property
     def _is_due(self) -> bool:
-        return self._admitted and (self.state == "running" or self._single_steps > 0)
+        has_steps = self.state == "running" or self._single_steps > 0
+        return self._admitted and has_steps and not self._leaving
 
     def _become(self, state: State, only_from: tuple[str, ...]) -> None:
-        with self._pool._changed:
+        with self._jobs.changed:
             if self.state in only_from:
                 self._enter(state)
                 if state == "queued":
-                    self._pool._jobs.remove(self)
-                    self._pool._jobs.append(self)
-                self._pool._settle()
+                    self._jobs.in_order.remove(self)
+                    self._jobs.in_order.append(self)
+                self._jobs.settle()
 
     def _enter(self, state: State, error: str | None = None) -> None:
         self.error, self.state, self._single_steps = error, state, 0
         if self.ended:
             self._work = None
+            self._leave()
         if state == "cancelled":
             self._items = []
+
+    def _leave(self) -> None:
+        """Give up the memory, which is free only once the worker has dropped the generator."""
+        self._admitted = self._leaving = self._home is not None
 
     def _take(self, value: Any) -> None:
         """What arrives after the job has ended is dropped."""
         if (work := self._work) is not None:
             item = work.follow(value) if work.follow else value
-            with self._pool._changed:
+            with self._jobs.changed:
                 if not self.ended:
                     self._items.append(item)

@@ -8,14 +8,14 @@ import math
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from hetviz.errors import InputError
 from hetviz.training.limits import check_memory, machine_memory
-from hetviz.training.workers.job import Item, Job, Work
-from hetviz.training.workers.process import Process
+from hetviz.training.workers.admission import admit
+from hetviz.training.workers.job import Item, Job, Jobs, Work
+from hetviz.training.workers.process import Process, Worker
 
 LOST = (
     "The process that was working on this has ended, perhaps for lack of memory. "
@@ -25,25 +25,16 @@ TURN_SECONDS = 0.05  # a running job is stepped for this long before its worker 
 GRACE_SECONDS = 1.0  # for an ended job's step to finish, before its worker is killed
 IDLE_SECONDS = 600.0  # an empty worker ends after this long,
 SWOLLEN_IDLE_SECONDS = 3.0  # or this long after a large job, since only ending frees everything
+PAUSED_SECONDS = 300.0  # a paused job gives up its memory after this long, if not before
 LARGE_BYTES = 200_000_000
 _PATROL_SECONDS = 0.25
 _log = logging.getLogger(__name__)
 
 
-@dataclass(eq=False)
-class Worker:
-    process: Process | None = None
-    is_ready: bool = False  # it has done its imports
-    is_swollen: bool = False
-    is_dismissed: bool = False  # so its end is no accident
-    used_at: float = field(default_factory=time.monotonic)
-    kill_at: float = math.inf
-
-
 class Pool:
-    """At most `workers` jobs run, and started jobs' estimates add up to at most `memory`.
+    """An owner runs at most `workers` jobs, and started jobs' estimates fit within `memory`.
 
-    Brief jobs have a queue of their own, and go first. A paused job holds its memory but no worker.
+    Owners take turns. Brief jobs go first. A paused job gives up its memory when another needs it.
     Workers start when needed, and import `modules`.
     """
 
@@ -64,14 +55,19 @@ class Pool:
         self._closed = False
 
     def submit(
-        self, work: Work[Item], *, wanted: Callable[[], bool] = lambda: True, paused: bool = False
+        self,
+        work: Work[Item],
+        *,
+        wanted: Callable[[], bool] = lambda: True,
+        paused: bool = False,
+        owner: Hashable = None,
     ) -> Job[Item]:
         """The job is cancelled when `wanted`, which must be quick, returns False."""
         check_memory(work.memory, self.memory)
         with self._changed:
             if self._closed or len(self._jobs) >= self.most_jobs:
                 raise InputError("The queue is full. Try again in a moment.")
-            job = Job(self, work, wanted)
+            job = Job(Jobs(self._jobs, self._changed, self._settle), work, wanted, owner)
             job.state = "paused" if paused else "queued"
             self._jobs.append(job)
             self._settle()
@@ -105,28 +101,15 @@ class Pool:
         for job in list(self._jobs):
             if not job.ended and (self._closed or not _is_wanted(job)):
                 job._enter("cancelled")
+            if job.idle and time.monotonic() > job._last_turn + PAUSED_SECONDS:
+                job._leave()
             if job.ended and job._home is None:
                 self._jobs.remove(job)
-        self._admit()
+        admit(self._jobs, self.memory, self.workers)
         self._staff()
         if self._patrol is None and (self._jobs or self._workers):
             self._patrol = _started(self._watch)
         self._changed.notify_all()
-
-    def _admit(self) -> None:
-        """Start what fits, in order."""
-        free_memory = self.memory - sum(job.memory for job in self._jobs if job._admitted)
-        running = Counter(job.is_brief for job in self._jobs if job.state == "running")
-        blocked = False  # a small job never takes the memory that an earlier one waits for
-        for job in self._jobs:
-            starts = job.state == "queued" and running[job.is_brief] < self.workers
-            if (starts or job._single_steps) and not job._admitted:
-                blocked = blocked or job.memory > free_memory
-                if not blocked:
-                    job._admitted, free_memory = True, free_memory - job.memory
-            if starts and job._admitted:
-                job.state = "running"
-                running[job.is_brief] += 1
 
     def _staff(self) -> None:
         """End the workers that are stuck or not needed, and start those that are."""
@@ -185,8 +168,11 @@ class Pool:
                 self._changed.wait()
             else:
                 return False
-            work, is_new, is_single = job._work, job._home is None, job._single_steps > 0
+            work = None if job._leaving else job._work
+            is_new, is_single = job._home is None, work is not None and job._single_steps > 0
             job._home, job._busy, job._last_turn = worker, work is not None, time.monotonic()
+            if is_new:
+                self._changed.notify_all()  # another worker may now have the least to do
             job._single_steps -= is_single
             worker.is_swollen |= job.memory > LARGE_BYTES
         if work is None:
@@ -203,19 +189,33 @@ class Pool:
             job._busy, worker.used_at, worker.kill_at = False, time.monotonic(), math.inf
             if work is None:
                 job._home = None
+                job._leave()
+            elif answer[0] == "retracing":
+                job._single_steps += is_single and job.state == "paused"
             elif answer[0] != "waiting" and not job.ended:
                 job._enter("finished" if answer[0] == "finished" else "failed", answer[1])
             self._settle()
         return True
 
     def _next_for(self, worker: Worker) -> Job[Any] | None:
-        """Ended jobs, single steps, brief jobs, its running jobs in turn, then one that is new."""
-        mine = (job for job in self._jobs if job._home in (worker, None))
+        """Jobs to drop, single steps, brief jobs, and then each owner's in turn."""
+        load = Counter(job._home for job in self._jobs if job._is_due)
+        # A job stays where it began, so a new one goes to the worker with the least to do.
+        least = min(load[other] for other in self._workers if not other.is_dismissed)
+        last_served: dict[Hashable, float] = {}
+        for job in self._jobs:
+            last_served[job.owner] = max(job._last_turn, last_served.get(job.owner, 0))
+
+        def is_mine(job: Job[Any]) -> bool:
+            if job._home is None:
+                return job._is_due and (load[worker] == least or job.is_brief)
+            return job._home is worker and (job._is_due or job._leaving)
+
         return min(
-            (job for job in mine if job._is_due or (job.ended and job._home)),
+            filter(is_mine, self._jobs),
             key=lambda job: (
-                (not job.ended, not job._single_steps, not job.is_brief),
-                (not job._home, job._last_turn),
+                (not job._leaving, not job._single_steps, not job.is_brief),
+                (last_served[job.owner], job._last_turn),
             ),
             default=None,
         )
@@ -234,6 +234,8 @@ class Pool:
                     job._enter("failed", message)
         for job in own:
             job._home, job._busy = None, False
+            if job._leaving or job.idle:
+                job._leave()
 
 
 def _started(target: Callable[..., None], *args: object) -> threading.Thread:

@@ -1,10 +1,13 @@
 """The server's end of one worker process."""
 
+import math
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 from hetviz.training.workers.codec import receive, send
@@ -51,3 +54,15 @@ class Process:
         for pipe in (self._requests, self._answers):
             with suppress(OSError):
                 pipe.close()
+
+
+@dataclass(eq=False)
+class Worker:
+    """A place in the pool, from before its process starts until that has ended."""
+
+    process: Process | None = None
+    is_ready: bool = False  # it has done its imports
+    is_swollen: bool = False
+    is_dismissed: bool = False  # so its end is no accident
+    used_at: float = field(default_factory=time.monotonic)
+    kill_at: float = math.inf

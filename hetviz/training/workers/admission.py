@@ -1,0 +1,46 @@
+"""Which jobs may start, so that their memory fits and nobody's work holds up another's."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from hetviz.training.workers.job import Job
+
+SMALL_SHARE = 0.2  # of the memory: large jobs leave this much free, and small ones fit in half
+
+
+def admit(jobs: Sequence[Job[Any]], memory: int, most_running: int) -> None:
+    """Start what fits, in order. Each owner may run `most_running` long jobs, and as many brief.
+
+    Brief and small jobs pass those that wait for memory. A large one never does, or a still
+    larger one might wait for ever.
+    """
+
+    def is_large(job: Job[Any]) -> bool:
+        return not job.is_brief and job.memory > memory * SMALL_SHARE / 2
+
+    running = Counter((job.owner, job.is_brief) for job in jobs if job.state == "running")
+    large_must_wait = False
+    for job in jobs:
+        starts = job.state == "queued" and running[job.owner, job.is_brief] < most_running
+        if (starts or job._single_steps) and not job._admitted:
+            if is_large(job) and large_must_wait:
+                continue
+            held = [other for other in jobs if other._admitted]
+            room = memory
+            if is_large(job) and any(map(is_large, held)):
+                room -= int(memory * SMALL_SHARE)
+            job._admitted = _make_room(held, room - job.memory)
+            large_must_wait |= is_large(job) and not job._admitted
+        if starts and job._admitted and not job._leaving:
+            job.state = "running"
+            running[job.owner, job.is_brief] += 1
+
+
+def _make_room(held: Sequence[Job[Any]], most: int) -> bool:
+    """Whether these hold at most so much. If not, paused ones leave, the longest paused first."""
+    for job in sorted(held, key=lambda job: job._last_turn):
+        staying = sum(other.memory for other in held if other._admitted and not other._leaving)
+        if staying > most and job.idle:
+            job._leave()
+    return sum(job.memory for job in held if job._admitted) <= most
