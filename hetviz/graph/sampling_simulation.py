@@ -17,6 +17,7 @@ from hetviz.graph.wiring import Rows, Wiring
 _BUDGET_WORK = 120_000
 _TRIAL_DRAWS = 4
 _FEWEST_DRAWS = 30
+_EDGES_AT_ONCE = 500_000  # bounds the memory of those fewest draws
 _TABLE_CELLS_PER_ENTRY = 8  # up to here, a table of draws by nodes is quicker than sorting
 
 Picks = tuple[Rows, Rows]  # for each kept edge: its draw, ascending, and its place in N_r(v)
@@ -77,8 +78,17 @@ def simulate(
         picks = [_flatten(_subsets(count, size, draws, rng)) for count in counts]
     else:
         _, work = _budget_rounds(wiring, target, size, depth, _TRIAL_DRAWS, rng)
-        draws = min(draws, max(_FEWEST_DRAWS, _BUDGET_WORK * _TRIAL_DRAWS // (work + 1)))
-        selected, _ = _budget_rounds(wiring, target, size, depth, draws, rng)
+        each = work // _TRIAL_DRAWS + 1
+        draws = min(draws, max(_FEWEST_DRAWS, _BUDGET_WORK // each))
+        at_once = max(1, _EDGES_AT_ONCE // each)
+        batches = {
+            first: _budget_rounds(wiring, target, size, depth, min(at_once, draws - first), rng)[0]
+            for first in range(0, draws, at_once)
+        }
+        selected = {
+            kind: np.concatenate([keys[kind] + (first << 32) for first, keys in batches.items()])
+            for kind in wiring.sizes
+        }
         picks = [_edges_from(selected[r.source], rows) for r, rows in neighbours.items()]
 
     kept = np.stack([np.bincount(draw, minlength=draws) for draw, _ in picks], axis=1)
@@ -157,8 +167,8 @@ class _Budget(NamedTuple):
 
 def _budget_rounds(
     wiring: Wiring, target: Node, size: int, rounds: int, draws: int, rng: np.random.Generator
-) -> tuple[dict[str, Picks], int]:
-    """The (draw, row) pairs selected of each type, and how many edges that read."""
+) -> tuple[dict[str, Rows], int]:
+    """The keys of the nodes selected of each type, in order, and how many edges that read."""
     shared = {kind: np.zeros(count) for kind, count in wiring.sizes.items()}
     for relation, rows in wiring.neighbours(target).items():
         np.add.at(shared[relation.source], rows, 1 / max(len(rows), 1))
@@ -183,7 +193,7 @@ def _budget_rounds(
                 places, degrees = edges_into(wiring, relation, rows)
                 added[relation.source][0].append(draw.repeat(degrees) << 32 | index[0, places])
                 added[relation.source][1].append(1 / degrees.repeat(degrees))
-    return {kind: (keys >> 32, keys & 0xFFFFFFFF) for kind, keys in taken.items()}, work
+    return taken, work
 
 
 def _race_in_table(
@@ -234,9 +244,9 @@ def _race_of_few(
     return winners >> 32, winners & 0xFFFFFFFF
 
 
-def _edges_from(selected: Picks, neighbours: Rows) -> Picks:
+def _edges_from(selected: Rows, neighbours: Rows) -> Picks:
     """The edges of one relation into the target whose sources were selected."""
-    draw, rows = selected
+    draw, rows = selected >> 32, selected & 0xFFFFFFFF
     starts = neighbours.searchsorted(rows)
     counts = neighbours.searchsorted(rows, side="right") - starts  # above 1 for a repeated edge
     which = np.arange(len(rows)).repeat(counts)

@@ -245,7 +245,8 @@ def test_budget_simulation_draws_less_beside_a_hub():
     papers = 20_000
     edges = {WRITES: [[0], [0]], CITES: [[1], [0]], WRITTEN_BY: [range(papers), [0] * papers]}
     wiring = Wiring.of({"author": 1, "paper": papers}, edges)
-    assert simulate(wiring, PAPER, Sampler.BUDGET, 2, default_rng(0)).draws == 30
+    result = simulate(wiring, PAPER, Sampler.BUDGET, 2, default_rng(0))
+    assert result.kept.tolist() == [[1, 1]] * 30
     assert simulate(star(papers), PAPER, Sampler.BUDGET, 2, default_rng(0)).draws == 1000
 
 
