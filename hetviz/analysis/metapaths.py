@@ -1,4 +1,4 @@
-"""A scene into a walk along a metapath. A field that does not fit the graph gives way."""
+"""A scene into a walk along a metapath. A field that does not fit gives way to a default."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,13 +17,14 @@ from hetviz.metapaths import (
     best_paths,
     joining,
     label,
+    parse,
     rank,
     unfold,
 )
 from hetviz.metapaths.groups import Between
 from hetviz.metapaths.joining import RankedPaths
 from hetviz.metapaths.pathsim import why_no_pathsim
-from hetviz.metapaths.presets import fitting, opening, presets, typical_node
+from hetviz.metapaths.presets import opening, presets, typical_node
 from hetviz.metapaths.steps import Counts
 from hetviz.scene import Scene
 from hetviz.scene.metapaths import MOST_HOPS
@@ -141,9 +142,21 @@ def named_node(graph: Graph, text: str | None) -> Node | None:
         return None
 
 
+def walkable(graph: Graph, text: str) -> Metapath:
+    """The metapath that a text names, if the page can walk it."""
+    path = parse(graph, text)
+    if len(path) > MOST_HOPS:
+        raise InputError(
+            f"This page walks {MOST_HOPS} steps at most; hetviz metapath goes further."
+        )
+    return path
+
+
 def named_path(graph: Graph, text: str | None) -> Metapath | None:
-    path = fitting(graph, text)
-    return path if path is not None and len(path) <= MOST_HOPS else None
+    try:
+        return walkable(graph, text) if text else None
+    except InputError:
+        return None
 
 
 def start_of(graph: Graph, scene: Scene) -> Node:

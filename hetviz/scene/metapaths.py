@@ -4,7 +4,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, Field
 
-from hetviz.scene.fields import Name
+from hetviz.scene.fields import Name, Of
 
 Measure = Literal["count", "pathsim", "dwpc"]
 MEASURES: tuple[Measure, ...] = get_args(Measure)
@@ -13,18 +13,26 @@ MOST_HOPS, MOST_PAGES = 6, 1000
 Page = Annotated[int, Field(ge=1, le=MOST_PAGES)]
 Hop = Annotated[int, Field(ge=1, le=MOST_HOPS)]
 
+_WALK, _PAIR = ("node", "metapath"), ("node", "partner")
+# The neighbour is the best one unless it was chosen, so it also changes with the ranking.
+_RANKED = (*_WALK, "partner", "measure", "damping", "computed")
+_LISTED = (*_RANKED, "joined", "longest", "further", "via")
+
 
 class MetapathFields(BaseModel):
     metapath: Name | None = None  # as text; a lone type while it is being built
     versus: Name | None = None  # the metapath to compare with
-    hop: Hop | None = None  # how far the walk has unfolded; all the way by default
+    hop: Annotated[Hop | None, Of("metapath")] = None  # how far the walk has unfolded; all the way
     measure: Measure = "count"
     damping: Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)] = 0.5
+    computed: Annotated[Measure | None, Of(*_WALK)] = None  # wanted even if it outlasts a click
     partner: Name | None = None  # the second node of a pair; the best neighbour by default
-    through: Name | None = None  # the middle node whose instances are listed
-    rank_page: Page = 1
-    instance_page: Page = 1
+    through: Annotated[Name | None, Of(*_RANKED)] = None  # the middle node of the listed instances
+    rank_page: Annotated[Page, Of(*_LISTED)] = 1
+    instance_page: Annotated[Page, Of(*_LISTED, "through", "joined_by")] = 1
+
     joined: bool = False  # whether the page lists the metapaths between two nodes
     longest: Hop = 4
-    via: Name | None = None  # list only those that pass through this node type
-    joined_by: Name | None = None  # the one of those that is open
+    further: Annotated[bool, Of(*_PAIR)] = False  # whether the search may outlast a click
+    via: Annotated[Name | None, Of(*_PAIR, "longest")] = None  # list only those through this type
+    joined_by: Annotated[Name | None, Of(*_PAIR, "longest", "via")] = None  # the one that is open

@@ -30,8 +30,9 @@ def test_ranking_and_listing(app):
 
     app.press("Two nodes").click(".choice button:text-is('6')")
     found = joining(GRAPH.wiring(), KIPF, GRAPH.find("sun"), 6).connections
-    app.page.get_by_label("Second node").select_option("sun")
-    app.settle().click(".mp-connections tbody tr >> nth=3")
+    app.page.get_by_label("Second node").fill("Su")
+    app.click(".matches button:has-text('Sun'):has-text('author')")
+    app.click(".mp-connections tbody tr >> nth=3")
     dwpcs = [connection.dwpc for connection in found]
     assert app.numbers(".mp-connections .share") == pytest.approx(dwpcs[:8], rel=1e-3)
     assert sum(app.numbers(".mp-paths .share")) == pytest.approx(dwpcs[3], rel=1e-3)

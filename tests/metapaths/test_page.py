@@ -2,10 +2,12 @@
 
 import csv
 import io
+import json
 import re
 from dataclasses import replace
 from html import unescape
 
+import numpy as np
 import pytest
 from hypothesis import given
 
@@ -16,6 +18,7 @@ from hetviz.graph import Node, NodeSet
 from hetviz.metapaths import instances, parse
 from hetviz.metapaths.groups import Between
 from hetviz.metapaths.presets import in_words
+from hetviz.scene import Scene
 from live import graphs
 from live.session import Session
 from live.visitor import Visitor
@@ -43,6 +46,14 @@ class Page:
 
     def text(self, slot):
         return unescape(re.sub("<[^>]*>", "", re.sub("='[^']*'", "", self.slots[slot])))
+
+    @property
+    def scene(self):
+        return self.session.history.scene
+
+    def press(self, label):
+        do = re.search(rf"data-do='([^']*)'>{label}<", "".join(filter(None, self.slots.values())))
+        return self.act(*json.loads(unescape(do[1])))
 
     def table(self, name):
         text = self.act("csv", name).reply["download"].text
@@ -79,12 +90,83 @@ def test_a_graph_without_edges(serve, size):
     assert ("only one node", "No path")[size - 1] in page.set(joined=True).text("answer")
 
 
-def test_fields_that_do_not_fit_give_way():
-    page = Page("metapath=nonsense&partner=nobody&through=x&versus=y&rank_page=99&hop=6")
-    assert (page.text("note"), page.reply["shows"]) == ("", "kipf")
-    assert "APVPA starts at author" in page.set(metapath="APVPA", node="gcn").text("flow")
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ("metapath=AVA", "“AVA” cannot be shown, so you see APVPA. Step 1 is illegal"),
+        ("metapath=APAPAPAPA", "6 steps at most"),
+        ("metapath=APVPA&node=gcn", "It starts at the type author, and GCN has type paper"),
+        ("metapath=venue&node=gcn", "It starts at the type venue"),
+        ("partner=Nobody", "“Nobody” cannot be shown, so you see Veličković. There is no node"),
+        ("metapath=APA&partner=sun", "see Schlichtkrull. No instance of APA leads there from Kipf"),
+        ("metapath=APA&hop=5", "There is no hop 5"),
+        ("tab=instances&through=han", "so you see all instances"),
+        ("tab=compare&versus=PAP", "“PAP” cannot be shown, so you see APA"),
+        ("joined=1&partner=Nobody", "“Nobody” cannot be shown, so you see Sun"),
+        ("joined=1&partner=kipf", "It is the first node too"),
+        ("joined=1&joined_by=APA", "It is not among the listed ones"),
+        ("joined=1&joined_by=AVA", "Step 1 is illegal"),
+        ("joined=1&via=planet", "passes through the type “planet”"),
+    ],
+)
+def test_a_link_that_cannot_be_followed_says_why(query, words):
+    page = Page(query)
+    assert words in page.text("note") and "data-link-error" in page.slots["note"]
+
+
+def test_a_typed_metapath_says_that_it_moves_the_start_and_leads_back():
+    page = Page("node=dong&metapath=APA").act("type", "VPA")
+    assert page.reply["shows"] in load("academic").nodes["venue"].ids
+    assert "VPA starts at the type venue" in page.text("note")
+    page.press("Back to Dong")
+    assert (page.reply["shows"], page.scene.metapath, page.text("note")) == ("dong", "APA", "")
     assert "6 steps at most" in page.act("type", "APAPAPAPA").text("note")
-    assert page.act("type", "VPA").reply["shows"] in load("academic").nodes["venue"].ids
+
+
+def test_a_step_sent_twice_is_taken_once():
+    page = Page("node=gcn&metapath=paper&tab=build")
+    for step in set(re.findall(r"data-do='([^']*)'", page.slots["right"])):
+        twice, step = Page("node=gcn&metapath=paper&tab=build"), json.loads(unescape(step))
+        assert twice.act(*step).scene == twice.act(*step).scene
+
+
+def test_what_belongs_to_a_pair_goes_with_it():
+    chosen = "joined=1&partner=sun&longest=6&via=venue&joined_by=APVPA&rank_page=2&instance_page=2"
+    for change in ({"partner": "yu"}, {"node": "dong"}):
+        scene = Page(f"{chosen}&further=1").set(**change).scene
+        assert scene == Scene(joined=True, longest=6).but(**{"partner": "sun"} | change)
+
+
+def test_a_table_returns_to_its_first_page_unless_a_row_of_it_is_chosen():
+    query = "graph=generated-1000&node=a0&metapath=APVPA&rank_page=3&instance_page=2"
+    for change in ({"measure": "pathsim"}, {"metapath": "APA"}, {"joined": True, "longest": 2}):
+        scene = Page(query).set(**change).scene
+        assert (scene.rank_page, scene.instance_page) == (1, 1)
+    page = Page(query)
+    row = re.search(r"<tr data-do='([^']*)'", page.slots["panel"])[1]
+    scene = page.act(*json.loads(unescape(row))).scene
+    assert (scene.rank_page, scene.instance_page) == (3, 1) and scene.partner
+
+
+def test_the_second_node_is_found_with_its_type():
+    page = Page("joined=1").act("search", "ha", "partner")
+    assert "HANpaper" in page.text("partner-matches")
+    assert "HAN paper" in page.act("find", "HAN", "partner").text("chooser")
+    assert (page.reply["shows"], page.scene.partner) == ("kipf", "han")
+
+
+def test_no_sentence_names_a_winner_among_ties(serve):
+    # a1, a2 and a3 each share one paper with a0. a1 also likes it.
+    edges = {("author", "writes", "paper"): [(a, 0) for a in range(4)]}
+    graph = graph_of({"author": 4, "paper": 1}, edges | {("author", "likes", "paper"): [(1, 0)]})
+    page = serve(graph).set(node="a0", metapath="A-writes-P-writes-A")
+    for measure in ("count", "pathsim", "dwpc"):
+        assert "a1 and 2 others tie for closest" in page.set(measure=measure).text("panel")
+        assert re.findall(r"<td><small>(\d)", page.slots["panel"])[:3] == ["1"] * 3
+    assert "put a1 first or joint first" in page.set(tab="hubs").text("panel")
+    page.set(joined=True, partner="a1", longest=2, damping=0)
+    assert "2 tie for the strongest" in page.text("answer")
+    assert "The strongest is" in page.set(damping=0.5).text("answer")
 
 
 def test_refusals_and_empty_results_are_explained():
@@ -119,14 +201,83 @@ def test_tables_export_and_names_stay_text(serve):
     assert "Number 2 is" in page.set(via="venue").text("answer")
 
 
-def test_slow_answers_come_from_a_job(serve, monkeypatch):
+@pytest.fixture
+def slow_page(serve, monkeypatch):
     monkeypatch.setattr(analysis, "QUICK_WORK", 1)
     monkeypatch.setattr(analysis, "QUICK_HALVES", 2)
-    page = serve(g2()).set(node="a0", metapath="APVPA", partner="a1", measure="pathsim")
-    assert "takes a while" in page.text("panel")
-    assert "2 × 2 / (4 + 1)0.8" in page.act("compute", "pathsim").finish_job().text("panel")
-    assert "stopped after length" in page.set(joined=True).text("right")
-    assert "2 metapaths of up to 4" in page.act("deepen").finish_job().text("answer")
+    return serve(g2()).set(node="a0", metapath="APVPA", partner="a1")
+
+
+def test_a_slow_ranking_comes_from_a_job_and_is_in_the_link(slow_page):
+    page = slow_page.set(measure="pathsim")
+    assert "takes a while here. The table is ranked by count" in page.text("panel")
+    page.press("Compute it").finish_job()
+    for shown in (page, Page(page.reply["query"]).finish_job()):
+        assert "2 × 2 / (4 + 1)0.8" in shown.text("panel")
+
+
+def test_a_further_search_is_in_the_link_and_outlasts_the_damping(slow_page):
+    page = slow_page.set(joined=True)
+    assert "1 metapath of up to 2 steps. The strongest so far" in page.text("answer")
+    assert "so far" not in page.press("Search further").text("answer")
+    answer = page.finish_job().text("answer")
+    assert "2 metapaths of up to 4 steps. The strongest is" in answer
+    assert Page(page.reply["query"]).finish_job().text("answer") == answer
+    assert "so far" not in page.set(damping=0.55).text("answer")
+    assert page.finish_job().text("answer") == answer
+    assert "so far" in page.set(further=False).text("answer")
+
+
+def cells(markup):
+    rows = (re.findall(r"<td[^>]*>(.*?)</td>", row) for row in re.findall("<tr.*?</tr>", markup))
+    return [[re.sub("<[^>]*>", "", cell) for cell in row] for row in rows]
+
+
+def worked_out(text):
+    """A sum as the page prints it."""
+    for old, new in (("×", "*"), ("·", "*"), (")−", ")**-"), (",", "")):
+        text = text.replace(old, new)
+    return eval(text, {"__builtins__": {}})
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "",
+        "partner=kipf",
+        "metapath=APV",
+        "metapath=AP",
+        "graph=generated-1000&node=a0&metapath=APVPA&damping=0.35",
+        "graph=umls&damping=1",
+    ],
+)
+@pytest.mark.parametrize("measure", ["count", "pathsim", "dwpc"])
+def test_each_card_holds_for_its_printed_numbers(query, measure):
+    panel = re.sub("='[^']*'", "", Page(f"{query}&measure={measure}").slots["panel"])
+    card = panel.split("mp-card")[1]
+    *terms, (words, total) = cells(card)
+    total, values = worked_out(total), [worked_out(v.rpartition("=")[2]) for _, v in terms]
+    if "PathSim =" in re.sub("<[^>]*>", "", card):
+        assert words == "2 × {:,} / ({:,} + {:,})".format(*values)
+        assert worked_out(words) == pytest.approx(total, rel=5e-4)
+        return
+    assert sum(values) == pytest.approx(total, rel=1e-3 * isinstance(total, float))
+    for (left, right), value in zip(terms, values, strict=True):
+        if left.startswith("(") or "=" in right:
+            sum_text = left if left.startswith("(") else right.partition("=")[0]
+            assert worked_out(sum_text) == pytest.approx(value, rel=5e-4)
+
+
+@pytest.mark.parametrize(
+    "query", ["hop=2", "hop=3", "", "node=gcn&metapath=P-cites-P-cited_by-P", "graph=shop"]
+)
+def test_the_printed_matrices_multiply_to_the_printed_product(query):
+    panel = re.sub("='[^']*'", "", Page(f"{query}&tab=matrices").slots["panel"])
+    before, step, after = (
+        np.array([[int(cell) if cell.isdigit() else 0 for cell in row] for row in cells(body)])
+        for body in re.findall("<tbody.*?</tbody>", panel)
+    )
+    assert after.any() and (before @ step == after).all()
 
 
 @given(queries(longest=5))

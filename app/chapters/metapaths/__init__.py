@@ -6,7 +6,7 @@ from chapters.metapaths import builder, downloads, one_node, slow, two_nodes
 from hetviz.analysis.metapaths import start_of
 from live.frame import Frame, Visit
 
-ACTIONS = builder.ACTIONS | slow.ACTIONS | downloads.ACTIONS | two_nodes.ACTIONS
+ACTIONS = builder.ACTIONS | slow.ACTIONS | downloads.ACTIONS
 
 
 def draw(visit: Visit) -> Frame:

@@ -5,28 +5,29 @@ from typing import Any
 import numpy as np
 
 from chapters.metapaths.controls import text_box
-from hetviz.analysis.metapaths import Walk, path_of, start_of
+from hetviz.analysis.metapaths import Walk, path_of, start_of, walkable
 from hetviz.errors import InputError, listing
 from hetviz.figures.html import Child, Html, action, el, join, scrolling_table, setting
+from hetviz.figures.metapaths.parts import short_name
 from hetviz.figures.numbers import counted
 from hetviz.figures.palette import palette_of
 from hetviz.figures.schema import schema
 from hetviz.graph import Graph, Node, Relation
-from hetviz.metapaths import Metapath, label, parse, to_text
+from hetviz.metapaths import Metapath, label, to_text
 from hetviz.metapaths.counts import marked
 from hetviz.metapaths.notation import between, leaving, why_illegal
-from hetviz.metapaths.presets import in_words, presets
+from hetviz.metapaths.presets import in_words, presets, typical_node
 from hetviz.metapaths.steps import step_of
 from hetviz.scene.history import History
 from hetviz.scene.metapaths import MOST_HOPS
-from live.frame import Visit
+from live.frame import Noted, Visit
 
 MOST_BUTTONS, CHIP_LETTERS, SHORT_LABEL = 10, 42, 14
-_AFRESH = {"hop": None, "through": None, "rank_page": 1, "instance_page": 1, "revealed": False}
 
 
 def _changes(graph: Graph, start: Node, relations: tuple[Relation, ...]) -> dict[str, Any]:
-    return _AFRESH | {"metapath": to_text(graph, Metapath(relations)) if relations else start.type}
+    text = to_text(graph, Metapath(relations)) if relations else start.type
+    return {"metapath": text, "partner": None, "revealed": False}
 
 
 def _following(graph: Graph, start: Node, *relations: Relation) -> str:
@@ -43,7 +44,7 @@ def chooser(graph: Graph, start: Node, path: Metapath | None) -> Html:
                 "button.mp-chip",
                 name,
                 aria_pressed=str(preset == path).lower(),
-                data_do=_following(graph, start, *preset.relations),
+                data_do=preset != path and _following(graph, start, *preset.relations),
                 data_tip=f"“{in_words(graph, preset)}”",
             )
             chips.append(chip)
@@ -69,7 +70,7 @@ def preset_table(graph: Graph, start: Node, path: Metapath | None) -> Html:
             "tr",
             el("th", el("button.link", label(graph, preset))),
             el("td", in_words(graph, preset)),
-            data_do=_following(graph, start, *preset.relations),
+            data_do=preset != path and _following(graph, start, *preset.relations),
             aria_current=preset == path and "true",
         )
         for preset in presets(graph, start.type)
@@ -77,8 +78,8 @@ def preset_table(graph: Graph, start: Node, path: Metapath | None) -> Html:
     return join(
         el(
             "p.notice",
-            "A metapath is no relation, and no model finds it: you choose it, by what you mean "
-            "by a neighbour.",
+            "A metapath says what you mean by a neighbour. HAN and MAGNN need you to choose it; "
+            "Graph Transformer Networks learn theirs.",
         ),
         scrolling_table("table.mp-table.mp-presets", None, rows),
     )
@@ -96,6 +97,10 @@ def build(graph: Graph, start: Node, walk: Walk | None) -> Html:
     def step(r: Relation) -> str | None:
         return _following(graph, start, *so_far, r) if r in legal else None
 
+    def step_to(kind: str) -> str:
+        fits = between(graph, here, kind)
+        return (len(fits) == 1 and step(fits[0])) or action("step-to", here, kind)
+
     buttons = (
         el(
             "button.mp-step",
@@ -109,7 +114,11 @@ def build(graph: Graph, start: Node, walk: Walk | None) -> Html:
         for r in ordered[:MOST_BUTTONS]
     )
     options = [
-        el("option", f"{r.name} → {counted(reach[r], r.target)}", value=legal.index(r))
+        el(
+            "option",
+            f"{r.name} → {counted(reach[r], r.target)}",
+            value=to_text(graph, Metapath((*so_far, r))),
+        )
         for r in ordered[MOST_BUTTONS:]
     ]
     rest = bool(options) and el(
@@ -117,7 +126,7 @@ def build(graph: Graph, start: Node, walk: Walk | None) -> Html:
         el("option", f"{len(options)} more", value="", selected=True),
         options,
         aria_label="More steps",
-        data_enter=action("step-along"),
+        data_enter=action("type"),
     )
     prompt: Child = ("From ", el("b", palette.node_type(here)), " follow")
     if not legal:
@@ -125,7 +134,7 @@ def build(graph: Graph, start: Node, walk: Walk | None) -> Html:
     return el(
         "div.mp-build",
         el("div.options", el("span", prompt), buttons, rest, _shortcuts(graph, start, walk)),
-        schema(graph, wiring, step, lambda kind: action("step-to", kind)),
+        schema(graph, wiring, step, step_to),
     )
 
 
@@ -146,58 +155,45 @@ def _shortcuts(graph: Graph, start: Node, walk: Walk | None) -> Child:
     )
 
 
-def _within_bounds(relations: tuple[Relation, ...]) -> tuple[Relation, ...]:
-    if len(relations) > MOST_HOPS:
-        raise InputError(
-            f"This page walks {MOST_HOPS} steps at most; hetviz metapath goes further."
-        )
-    return relations
-
-
-def _typed(visit: Visit, text: object) -> History | None:
+def _typed(visit: Visit, text: object) -> History | Noted | None:
     if not str(text).strip():
         return None
-    graph, start = visit.graph, start_of(visit.graph, visit.scene)
-    path = parse(graph, str(text)[:2000])
-    changes = _changes(graph, start, _within_bounds(path.relations))
-    return visit.history.set(changes | ({} if path.start == start.type else {"node": None}))
+    graph, scene, start = visit.graph, visit.scene, start_of(visit.graph, visit.scene)
+    path = walkable(graph, str(text)[:2000])
+    changes = _changes(graph, start, path.relations)
+    if path.start == start.type:
+        return None if path == path_of(graph, scene, start) else visit.history.set(changes)
+    moved, name = typical_node(graph, path.start), short_name(graph, start)
+    back = setting(node=graph.key(start), metapath=scene.metapath, partner=scene.partner)
+    return Noted(
+        visit.history.set(changes | {"node": graph.key(moved)}),
+        (
+            f"{label(graph, path)} starts at the type {path.start}, so the walk now starts at "
+            f"{short_name(graph, moved)} and not at {name}. ",
+            el("button", f"Back to {name}", data_do=back),
+        ),
+    )
 
 
 def _versus(visit: Visit, text: object) -> History | None:
     if not str(text).strip():
         return None
-    path, start = parse(visit.graph, str(text)[:2000]), start_of(visit.graph, visit.scene)
+    path, start = walkable(visit.graph, str(text)[:2000]), start_of(visit.graph, visit.scene)
     if path.start != start.type:
         raise InputError(f"Both metapaths must start at {start.type}, not at {path.start}.")
-    _within_bounds(path.relations)
     return visit.history.set({"versus": to_text(visit.graph, path)})
 
 
-def _position(visit: Visit) -> tuple[Node, tuple[Relation, ...], str]:
-    start = start_of(visit.graph, visit.scene)
-    path = path_of(visit.graph, visit.scene, start)
-    return (start, path.relations, path.end) if path else (start, (), start.type)
-
-
-def _step(visit: Visit, number: object) -> History | None:
-    start, so_far, here = _position(visit)
-    legal = {str(place): r for place, r in enumerate(leaving(visit.graph, here))}
-    if str(number) not in legal:
-        return None
-    relations = _within_bounds((*so_far, legal[str(number)]))
-    return visit.history.set(_changes(visit.graph, start, relations))
-
-
-def _go(visit: Visit, kind: object) -> History | None:
-    """A click on one of the schema's types."""
-    graph, (_, _, here) = visit.graph, _position(visit)
-    fits = between(graph, here, str(kind))
+def _refuse_step(visit: Visit, source: object, target: object) -> None:
+    """A click on a type of the schema to which no single step leads."""
+    graph, here, kind = visit.graph, str(source)[:2000], str(target)[:2000]
+    fits = between(graph, here, kind)
     if not fits:
-        raise InputError(f"That step is illegal. {why_illegal(graph, here, str(kind)[:100])}")
+        raise InputError(f"That step is illegal. {why_illegal(graph, here, kind)}")
     if len(fits) > 1:
         names = listing(relation.name for relation in fits)
         raise InputError(f"Several relations lead from {here} to {kind}. Choose one of {names}.")
-    return _step(visit, leaving(graph, here).index(fits[0]))
+    raise InputError(f"This page walks {MOST_HOPS} steps at most.")
 
 
-ACTIONS = {"type": _typed, "versus": _versus, "step-along": _step, "step-to": _go}
+ACTIONS = {"type": _typed, "versus": _versus, "step-to": _refuse_step}

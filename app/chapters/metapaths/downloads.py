@@ -69,6 +69,8 @@ def _of_one_node(view: View, table: object) -> Download | None:
 
 def _of_two_nodes(visit: Visit, start: Node, end: Node, table: object) -> Download | None:
     graph, joined = visit.graph, joining_of(visit, start, end)
+    if joined is None:
+        return None
     if table == "metapaths":
         rows = [(to_text(graph, path), count, dwpc) for path, count, dwpc in joined.connections]
         name = f"metapaths-up-to-length-{joined.searched}"

@@ -3,12 +3,14 @@
 from typing import Any
 
 from chapters.controls import primary
+from chapters.metapaths import notes
 from chapters.metapaths.builder import SHORT_LABEL, build, chooser, preset_table
 from chapters.metapaths.controls import view_choice
 from chapters.metapaths.panels import panels
+from chapters.metapaths.slow import keep_ranking
 from chapters.metapaths.view import View
 from chapters.shell import assemble, shown, stage, tabs
-from hetviz.analysis.metapaths import named_path, path_of, walk_of
+from hetviz.analysis.metapaths import path_of, walk_of
 from hetviz.figures.html import Child, Html, el, join, setting
 from hetviz.figures.layout import is_drawn_whole, shortened
 from hetviz.figures.metapaths import drawing
@@ -16,7 +18,7 @@ from hetviz.figures.metapaths.flow import flow
 from hetviz.figures.metapaths.parts import short_name
 from hetviz.figures.numbers import counted
 from hetviz.graph import Graph, Node
-from hetviz.metapaths import Metapath, instances, label
+from hetviz.metapaths import Metapath, instances
 from hetviz.metapaths.presets import in_words
 from hetviz.metapaths.ranking import why_empty
 from live.frame import Frame, Visit
@@ -28,6 +30,7 @@ Picture = tuple[dict[str, Any], str]  # a drawing and its hint
 def draw(frame: Frame, visit: Visit, start: Node) -> Frame:
     graph, scene = visit.graph, visit.scene
     path = path_of(graph, scene, start)
+    frame.notes += notes.on_metapath(graph, scene, start, path)
     name = el("span.target", short_name(graph, start))
     if path is None:
         question = join("Which way from ", name, "?")
@@ -36,6 +39,8 @@ def draw(frame: Frame, visit: Visit, start: Node) -> Frame:
         right = join(build(graph, start, None), preset_table(graph, start, None))
     else:
         view = View(visit, walk_of(graph, path, start))
+        keep_ranking(frame, visit, view.walk)
+        frame.notes += notes.on_walk(view)
         short = view.walk.label if len(view.walk.label) < SHORT_LABEL else "this metapath"
         question = join(f"Where does {short} lead from ", name, "?")
         answer = _answer(view)
@@ -72,14 +77,9 @@ def start_only(graph: Graph, start: Node) -> Picture:
 
 def _title(view: View) -> Html:
     walk = view.walk
-    asked = named_path(walk.graph, view.visit.scene.metapath)
-    aside = None
-    if asked is not None and asked != walk.path:
-        aside = el("small", f" {label(walk.graph, asked)} starts at {asked.start}, so not here.")
     words = shortened(in_words(walk.graph, walk.path), 170)
     spelt = " → ".join(walk.path.types)
-    if aside is None and len(walk.label + words + spelt) < TITLE_LETTERS:
-        aside = el("small", f" {spelt}")
+    aside = len(walk.label + words + spelt) < TITLE_LETTERS and el("small", f" {spelt}")
     name = len(walk.label + words) < TITLE_LETTERS and (el("b", walk.label), ": ")
     return el("p.mp-title", name, f"“{words}” ", aside)
 

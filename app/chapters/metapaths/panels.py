@@ -11,7 +11,7 @@ from hetviz.figures.html import Child, el, notice, setting
 from hetviz.figures.layout import is_drawn_whole
 from hetviz.figures.metapaths.hubs import hubs_chart, hubs_sentence, smaller_start
 from hetviz.figures.metapaths.matrices import product
-from hetviz.figures.metapaths.parts import Pages, short_name
+from hetviz.figures.metapaths.parts import Pages, leaders, short_name
 from hetviz.figures.metapaths.ranking import count_card, dwpc_card, pathsim_card, rank_table
 from hetviz.figures.metapaths.tables import (
     comparison,
@@ -19,12 +19,14 @@ from hetviz.figures.metapaths.tables import (
     instance_table,
     left_out_table,
 )
-from hetviz.figures.numbers import counted
+from hetviz.figures.numbers import counted, spoken
+from hetviz.graph import Node
 from hetviz.metapaths import label, to_text
 from hetviz.metapaths.ranking import MEASURE_NAMES, why_empty
 from live.frame import Frame
 
 RANKS_PER_PAGE = 7
+BY_COUNT = " The table is ranked by count instead."
 _MEASURE_TIPS = {
     "count": "The number of instances. It favours hubs.",
     "pathsim": "The count against each node's round trips to itself. It favours peers.",
@@ -52,11 +54,11 @@ def _nobody(view: View) -> Child:
     return el("p.empty.result", f"{why} Choose another node or another metapath.")
 
 
-def _unavailable(frame: Frame, view: View, measure: str) -> Child:
+def _unavailable(frame: Frame, view: View, measure: str, more: str = "") -> Child:
     if measure == "pathsim" and view.walk.why_no_pathsim:
-        return el("p.empty", view.walk.why_no_pathsim)
+        return el("p.empty", view.walk.why_no_pathsim, more)
     controls = ranking_controls(frame, view.visit, view.walk, measure)
-    return el("p.empty", f"An exact {MEASURE_NAMES[measure]} takes a while here. ", controls)
+    return el("p.empty", f"An exact {MEASURE_NAMES[measure]} takes a while here.{more} ", controls)
 
 
 def _rank(frame: Frame, view: View) -> Child:
@@ -72,9 +74,9 @@ def _rank(frame: Frame, view: View) -> Child:
     else:
         card = dwpc_card(walk, partner, value, scene.damping)
     if view.asked_ranking is None:
-        sentence = _unavailable(frame, view, scene.measure)
+        sentence = _unavailable(frame, view, scene.measure, BY_COUNT)
     elif view.measure != scene.measure:
-        sentence = el("p.empty.result", why_empty(walk.graph, walk.path, walk.start))
+        sentence = el("p.empty.result", why_empty(walk.graph, walk.path, walk.start), BY_COUNT)
     else:
         sentence = notice(_rank_sentence(view))
     table = rank_table(walk, view.rankings, view.measure, pages, ranking, partner)
@@ -93,14 +95,13 @@ def _rank(frame: Frame, view: View) -> Child:
 
 def _rank_sentence(view: View) -> str:
     walk, graph = view.walk, view.walk.graph
-    name, best = short_name(graph, walk.start), walk.first_other(view.ranking)
-    if best is None:
+    name, rows = short_name(graph, walk.start), leaders(view.ranking, walk.start)
+    if not len(rows):
         return f"Every walk comes back to {name}, which is its own only neighbour."
-    values = view.ranking.values
-    ties = int((values == values[best.row]).sum()) - 1
-    ties -= bool(walk.returns and values[walk.start.row] == values[best.row])
-    sentence = f"{short_name(graph, best)} is closest"
-    sentence += f", tied with {counted(ties, 'other')}." if ties else "."
+    closest = [short_name(graph, Node(walk.path.end, row)) for row in rows[:2].tolist()]
+    if len(rows) > 2:
+        closest[1] = counted(len(rows) - 1, "other")
+    sentence = spoken(closest) + (" is closest." if len(rows) == 1 else " tie for closest.")
     if walk.returns and view.measure == "dwpc":
         return f"{sentence} {name} is gone from the list: a path never comes back."
     if walk.returns:

@@ -1,33 +1,42 @@
 """Every metapath that joins two nodes, then its paths, then their subgraph."""
 
+from collections.abc import Iterator
+
 from chapters.controls import choice, menu, primary
-from chapters.metapaths.controls import damping_slider, text_box, view_choice
+from chapters.metapaths import notes
+from chapters.metapaths.controls import damping_slider, view_choice
 from chapters.metapaths.one_node import MOST_DRAWN, Picture, kinds_drawn, start_only
-from chapters.metapaths.slow import joining_of, search_controls
-from chapters.shell import assemble, shown, stage
-from hetviz.analysis.metapaths import QUICK_PATHS, Walk, named_path, other_end, start_of, walk_of
-from hetviz.errors import InputError
+from chapters.metapaths.slow import joining_of, keep_searching, search_status
+from chapters.shell import assemble, node_finder, shown, stage
+from hetviz.analysis.metapaths import QUICK_PATHS, Walk, named_path, other_end, walk_of
 from hetviz.figures.html import Child, Html, el, join, notice, setting
 from hetviz.figures.layout import is_drawn_whole, shortened
 from hetviz.figures.metapaths import drawing
 from hetviz.figures.metapaths.joining import connection_table, path_table
-from hetviz.figures.metapaths.parts import Pages, score, short_name
+from hetviz.figures.metapaths.parts import Pages, score, tied_with
 from hetviz.figures.metapaths.ranking import dwpc_formula
 from hetviz.figures.numbers import counted
+from hetviz.figures.palette import palette_of
+from hetviz.figures.percentages import percent
 from hetviz.graph import Node
 from hetviz.metapaths import Connection, Joining, to_text
 from hetviz.metapaths.joining import RankedPaths
 from hetviz.metapaths.presets import in_words
-from hetviz.scene.history import History
 from hetviz.scene.metapaths import MOST_HOPS
 from live.frame import Frame, Visit
 
 METAPATHS_PER_PAGE, PATHS_PER_PAGE = 8, 7
 
 
+def _places(joined: Joining) -> Iterator[int]:
+    """From 1. Metapaths whose DWPC prints alike share a place."""
+    first: dict[str, int] = {}
+    return (first.setdefault(score(c.dwpc), i) for i, c in enumerate(joined.connections, 1))
+
+
 def _listed(visit: Visit, joined: Joining) -> list[tuple[int, Connection]]:
     """With their places: those through the chosen type, or all if none passes through it."""
-    every, via = list(enumerate(joined.connections, 1)), visit.scene.via
+    every, via = list(zip(_places(joined), joined.connections, strict=True)), visit.scene.via
     return [entry for entry in every if via and via in entry[1].metapath.types[1:-1]] or every
 
 
@@ -43,16 +52,16 @@ def draw(frame: Frame, visit: Visit, start: Node) -> Frame:
     picture, path = start_only(graph, start), None
     answer: Child = el("p", "This graph has only one node.")
     right: list[Child] = []
+    frame.notes += notes.on_pair(graph, scene, end)
     if end is not None:
         right.append(_options(visit))
-        controls = search_controls(frame, visit, start, end)
+        keep_searching(frame, visit, start, end)
         joined = joining_of(visit, start, end)
-        if joined.searched < scene.longest:
-            right.append(
-                el("p.empty", f"The search stopped after length {joined.searched}. ", controls)
-            )
-        answer = el("p", f"No path of {counted(joined.searched, 'step')} or fewer joins them.")
-        if chosen := open_connection(visit, joined):
+        right.append(search_status(frame, visit, start, end, joined))
+        if joined is None:
+            answer = el("p", f"The metapaths of up to {scene.longest} steps are on their way.")
+        elif chosen := open_connection(visit, joined):
+            frame.notes += notes.on_joining(graph, scene, joined, chosen)
             path = chosen.metapath
             walk = walk_of(graph, path, start)
             ranked = walk.best_paths(end, scene.damping)
@@ -61,8 +70,9 @@ def draw(frame: Frame, visit: Visit, start: Node) -> Frame:
             right += [_metapaths(visit, joined, chosen), _paths(visit, walk, chosen, ranked, pages)]
             picture = picture if scene.veiled else _picture(walk, chosen, ranked, pages)
         else:
+            answer = el("p", f"No path of {counted(joined.searched, 'step')} or fewer joins them.")
             hint = "Allow longer metapaths, or choose another pair."
-            right.append(el("p.empty.result", f"No metapath has a path between them. {hint}"))
+            right.append(joined.searched == scene.longest and el("p.empty.result", hint))
     names = (el("span.target", shortened(graph.name_of(n), 20)) for n in (start, end or start))
     return assemble(
         frame,
@@ -82,13 +92,12 @@ def _pair(visit: Visit, start: Node, end: Node | None) -> Html:
     graph = visit.graph
     if end is None:
         return Html()
-    swap = setting(node=graph.key(end), partner=graph.key(start), joined_by=None)
-    if is_drawn_whole(graph):
-        names = {graph.key(n): graph.name_of(n) for n in graph.all_nodes() if n != start}
-        second = menu("Second node", "partner", names, graph.key(end))
-    else:
-        second = join("Second node", text_box("Second node", graph.name_of(end), "partner"))
-    return join(second, el("button", "Swap the two", data_do=swap))
+    swap = setting(node=graph.key(end), partner=graph.key(start), further=visit.scene.further)
+    return join(
+        el("span.mp-second", "To ", palette_of(graph).node(end), el("small", f" {end.type}")),
+        node_finder(visit, "partner", "Second node"),
+        el("button", "Swap the two", data_do=swap),
+    )
 
 
 def _options(visit: Visit) -> Html:
@@ -98,14 +107,17 @@ def _options(visit: Visit) -> Html:
 
 
 def _answer(visit: Visit, joined: Joining, chosen: Connection) -> Child:
-    text_form = to_text(visit.graph, chosen.metapath)
-    follow = setting(joined=False, metapath=text_form, hop=None, rank_page=1, instance_page=1)
-    place, words = joined.connections.index(chosen), in_words(visit.graph, chosen.metapath)
+    follow = setting(joined=False, metapath=to_text(visit.graph, chosen.metapath))
+    words = shortened(in_words(visit.graph, chosen.metapath), 80)
+    level = tied_with([c.dwpc for c in joined.connections], joined.connections.index(chosen))
+    place = f"Number {level.start + 1:,}" if level.start else "The strongest"
+    place += " so far" * (joined.searched < visit.scene.longest)
+    if len(level) > 1:
+        at_least = "At least " * (level.stop == len(joined.connections) < joined.found)
+        place = f"{at_least}{len(level):,} tie for {place.lower()}, and one of them"
     text = (
         el("b", counted(joined.found, "metapath")),
-        f" of up to {counted(joined.searched, 'step')}. ",
-        f"Number {place + 1:,}" if place else "The strongest",
-        f" is “{shortened(words, 80)}”.",
+        f" of up to {counted(joined.searched, 'step')}. {place} is “{words}”.",
     )
     return el("p", text), primary("See where else it leads", follow)
 
@@ -131,9 +143,14 @@ def _paths(
     if not ranked.is_complete:
         sentence += f" Only those among the first {QUICK_PATHS:,} walks are ranked here."
     elif chosen.paths > 1:
-        sentence += (
-            f" The best passes the fewest hubs: {ranked.weights[0] / chosen.dwpc:.0%} of it."
-        )
+        best = len(tied_with(ranked.weights.tolist(), 0))
+        share = f"{percent(ranked.weights[0] / chosen.dwpc)} of it."
+        if best == chosen.paths:
+            sentence += f" Each adds {share}"
+        elif best > 1:
+            sentence += f" The {best:,} paths with the smallest degrees each add {share}"
+        else:
+            sentence += f" The path with the smallest degrees adds {share}"
     return (
         el("h4.result", f"Along {walk.label}"),
         notice(sentence),
@@ -151,16 +168,3 @@ def _picture(walk: Walk, chosen: Connection, ranked: RankedPaths, pages: Pages) 
         some = drawing.that_fit(some)
         picture = drawing.subgraph_drawing(graph, walk.start, walk.path, some)
     return picture, f"{len(some)} of {counted(chosen.paths, 'path')}."
-
-
-def _partner(visit: Visit, text: object) -> History | None:
-    graph, name = visit.graph, str(text)[:200].strip()
-    if not name:
-        return None
-    node = next(iter(graph.search(name, 1)), None) or graph.find(name)
-    if node == start_of(graph, visit.scene):
-        raise InputError(f"{short_name(graph, node)} is the first node already.")
-    return visit.history.set({"partner": graph.key(node), "rank_page": 1, "instance_page": 1})
-
-
-ACTIONS = {"partner": _partner}

@@ -69,13 +69,16 @@ class View:
         return self.walk.between(self.partner).page(groups, skip, INSTANCES_PER_PAGE)
 
     @cached_property
+    def chosen_rival(self) -> Metapath | None:
+        chosen, path = named_path(self.walk.graph, self.visit.scene.versus), self.walk.path
+        return chosen if chosen and chosen != path and chosen.start == path.start else None
+
+    @cached_property
     def rivals(self) -> list[Metapath]:
         """Metapaths to compare with, the chosen one first."""
         graph, path = self.walk.graph, self.walk.path
-        chosen = named_path(graph, self.visit.scene.versus)
         offered = sorted(presets(graph, path.start), key=lambda other: other.end != path.end)
-        fits = (p for p in (chosen, *offered) if p and p != path and p.start == path.start)
-        return list(dict.fromkeys(fits))
+        return list(dict.fromkeys(p for p in (self.chosen_rival, *offered) if p and p != path))
 
     @property
     def rival(self) -> Walk | None:

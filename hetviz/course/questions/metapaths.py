@@ -75,7 +75,7 @@ def from_sentence(random: Random) -> Problem | None:
         Choice.shuffled(random, right, wrong),
         steps(
             _outcome(graph, path, start),
-            f"The graph stores no such relation, and no model finds it for you. You compose it, "
+            f"The graph stores no such relation. For HAN and MAGNN you compose it yourself, "
             f"here from {len(path)} relations.",
         ),
         place("metapaths", graph, start, metapath=to_text(graph, path)),

@@ -4,7 +4,7 @@ import numpy as np
 
 from hetviz.analysis.metapaths import Walk, walk_of
 from hetviz.figures.charts import Chart, axis, chart, literal, rounded
-from hetviz.figures.metapaths.parts import score, short_name
+from hetviz.figures.metapaths.parts import leaders, score, short_name
 from hetviz.figures.numbers import counted
 from hetviz.figures.palette import FAINT, NEUTRAL, SERIES
 from hetviz.graph import Node
@@ -14,20 +14,25 @@ BEST, MOST_POINTS = 5, 600
 
 
 def hubs_sentence(walk: Walk, pathsim: Ranking) -> str:
-    hub, peer = walk.first_other(walk.by_count), walk.first_other(pathsim)
-    if hub is None or peer is None:
+    by_count, by_pathsim = leaders(walk.by_count, walk.start), leaders(pathsim, walk.start)
+    if not len(by_count):
         return f"{walk.name} has no neighbour but itself along {walk.label}."
-    graph = walk.graph
+    both, graph = by_count[np.isin(by_count, by_pathsim)], walk.graph
+    hub, peer = (
+        Node(walk.path.end, int((both if len(both) else rows)[0]))
+        for rows in (by_count, by_pathsim)
+    )
     name, hub_name, peer_name = (short_name(graph, node) for node in (walk.start, hub, peer))
     hubs, peers = (walk_of(graph, walk.path, node).returns for node in (hub, peer))
     if hub == peer:
+        first = "first" if len(by_count) == len(by_pathsim) == 1 else "first or joint first"
         return (
-            f"Both measures put {hub_name} first, with {counted(hubs, 'round trip')} of its own "
-            f"against {name}'s {walk.returns:,}. They part when a neighbour has far more of them."
+            f"Both measures put {hub_name} {first}, with {counted(hubs, 'round trip')} of its "
+            f"own against {name}'s {walk.returns:,}. They part when a neighbour has far more."
         )
     return (
-        f"The count prefers {hub_name}, with {counted(hubs, 'round trip')} of its own against "
-        f"{name}'s {walk.returns:,}. Dividing by them leaves a PathSim of "
+        f"The count prefers {hub_name} to {peer_name}. But it has {counted(hubs, 'round trip')} "
+        f"of its own against {name}'s {walk.returns:,}. Dividing by them leaves a PathSim of "
         f"{score(pathsim.values.item(hub.row))}, while {peer_name}, with {peers:,}, "
         f"gets {score(pathsim.values.item(peer.row))}."
     )

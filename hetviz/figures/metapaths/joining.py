@@ -20,7 +20,7 @@ def _share(value: float, whole: float, text: str) -> Html:
 def connection_table(
     graph: Graph, ranked: Sequence[tuple[int, Connection]], pages: Pages, chosen: Connection
 ) -> Html:
-    """`ranked` pairs each metapath with its place among all that were found."""
+    """`ranked` pairs each metapath with its place among all that were found. Ties share one."""
 
     def line(place: int, connection: Connection) -> Html:
         path, count, dwpc = connection
@@ -30,7 +30,7 @@ def connection_table(
             el("th", el("button.link", types_along(graph, path), data_tip=in_words(graph, path))),
             el("td.count", score(count)),
             _share(dwpc, ranked[0][1].dwpc, score(dwpc)),
-            data_do=setting(joined_by=to_text(graph, path), instance_page=1),
+            data_do=setting(joined_by=to_text(graph, path)),
             aria_current=connection == chosen and "true",
         )
 

@@ -1,5 +1,6 @@
 """What the metapath figures share."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,7 +8,8 @@ from hetviz.figures.html import Child, Html, action, el, join, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.palette import palette_of
 from hetviz.graph import Graph, Node
-from hetviz.metapaths import Metapath
+from hetviz.graph.wiring import Rows
+from hetviz.metapaths import Metapath, Ranking
 from hetviz.scene.metapaths import MOST_PAGES
 
 LINE_LETTERS = 90
@@ -16,6 +18,22 @@ LINE_LETTERS = 90
 def score(value: float) -> str:
     """A count in full; any other value to four digits."""
     return f"{value:,}" if isinstance(value, int) else f"{value:,.{4 if value < 1000 else 12}g}"
+
+
+def tied_with(values: Sequence[float], place: int) -> range:
+    """Among values in falling order, the places of those that `score` prints like this one."""
+
+    def printed(value: float) -> float:
+        return -value if isinstance(value, int) else -float(score(value).replace(",", ""))
+
+    own = printed(values[place])
+    return range(bisect_left(values, own, key=printed), bisect_right(values, own, key=printed))
+
+
+def leaders(ranking: Ranking, start: Node) -> Rows:
+    """The rows that share the first place, once the start is left out."""
+    rows = ranking.order[ranking.order != (start.row if start.type == ranking.kind else -1)]
+    return rows[: len(tied_with(ranking.values[rows].tolist(), 0))] if len(rows) else rows
 
 
 def brief(count: int) -> str:
@@ -30,9 +48,9 @@ def short_name(graph: Graph, node: Node) -> str:
     return shortened(graph.name_of(node), 30)
 
 
-def choosing(graph: Graph, node: Node) -> str:
-    """The action that makes a node the second of the pair."""
-    return setting(partner=graph.key(node), through=None, instance_page=1)
+def choosing(graph: Graph, node: Node, rank_page: int = 1) -> str:
+    """The action that makes a node the second of the pair, from this page of the ranking."""
+    return setting(partner=graph.key(node), rank_page=rank_page)
 
 
 def links_along(graph: Graph, path: Metapath, instances: Sequence[Sequence[int]]) -> str:
@@ -104,7 +122,8 @@ class Pages:
             turn("›", "Next page", self.number + 1),
             el("small", place, is_capped and "; the pages end here"),
         )
-        return el("div.mp-pages.result", turns, more, csv_button(table))
+        missing = self.asked > self.last and el("small", f"There is no page {self.asked:,}.")
+        return el("div.mp-pages.result", turns, missing, more, csv_button(table))
 
 
 def csv_button(table: str) -> Html:

@@ -5,7 +5,14 @@ from collections.abc import Mapping, Sequence
 from hetviz.analysis.metapaths import Walk, walk_of
 from hetviz.figures.formulas import formula, symbol
 from hetviz.figures.html import Child, Html, el, join
-from hetviz.figures.metapaths.parts import Pages, choosing, links_along, score, short_name
+from hetviz.figures.metapaths.parts import (
+    Pages,
+    choosing,
+    links_along,
+    score,
+    short_name,
+    tied_with,
+)
 from hetviz.figures.numbers import counted
 from hetviz.figures.palette import palette_of
 from hetviz.graph import Node
@@ -21,6 +28,7 @@ def rank_table(
     walk: Walk, rankings: Rankings, measure: str, pages: Pages, order: Ranking, partner: Node | None
 ) -> Html:
     graph, palette = walk.graph, palette_of(walk.graph)
+    falling = order.values[order.order].tolist()
 
     def cell(name: str, row: int) -> Html:
         if (ranking := rankings[name]) is None:
@@ -36,10 +44,10 @@ def rank_table(
         is_start = node == walk.start
         return el(
             "tr",
-            el("td", el("small", str(place))),
+            el("td", el("small", str(tied_with(falling, place).start + 1))),
             el("th", el("button.link", palette.node(node)), is_start and el("small", " itself")),
             (cell(name, node.row) for name in rankings),
-            data_do=choosing(graph, node),
+            data_do=choosing(graph, node, pages.number),
             data_link="self" if is_start else palette.node_link(node),
             aria_current=node == partner and "true",
         )
@@ -49,7 +57,7 @@ def rank_table(
     return el(
         "table.mp-table.mp-rank.result",
         el("thead", el("tr", el("th"), el("th", "neighbour"), titles)),
-        el("tbody", (line(place, node) for place, node in enumerate(nodes, pages.rows.start + 1))),
+        el("tbody", (line(place, node) for place, node in enumerate(nodes, pages.rows.start))),
     )
 
 

@@ -23,7 +23,7 @@ def group_buttons(walk: Walk, groups: Sequence[Group], chosen: Group | None) -> 
     graph, palette = walk.graph, palette_of(walk.graph)
 
     def button(group: Group | None, *label: Child) -> Html:
-        do = setting(through=group and graph.key(group.middle), instance_page=1)
+        do = setting(through=group and graph.key(group.middle))
         return el("button.mp-chip", label, data_do=do, aria_pressed=str(group == chosen).lower())
 
     largest, rest = groups[:GROUP_BUTTONS], groups[GROUP_BUTTONS:MOST_GROUPS]
