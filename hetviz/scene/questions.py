@@ -11,6 +11,7 @@ SEEDS = 10**6
 _Short = Annotated[str, Field(max_length=LONGEST_REPLY)]
 _Seed = Annotated[int, Field(ge=0, lt=SEEDS)]
 _Several = Annotated[tuple[_Short, ...], Field(max_length=40)]
+Replies = Annotated[tuple[_Short, ...], Field(max_length=QUIZ_LENGTH)]
 
 
 class QuestionFields(BaseModel):
@@ -23,7 +24,7 @@ class QuestionFields(BaseModel):
     quiz: _Seed = 0
     quiz_at: Annotated[int, Field(ge=0, le=QUIZ_LENGTH)] = 0  # past the last question is the score
     quiz_picked: _Several = ()
-    quiz_reply: Annotated[tuple[_Short, ...], Field(max_length=QUIZ_LENGTH)] = ()
+    quiz_reply: Replies = ()
 
     sheets: _Short = "1"  # their seeds, such as "1-30"
     sheet_without: _Several = ()  # topics

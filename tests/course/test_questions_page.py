@@ -13,7 +13,7 @@ from hetviz.course.questions.progress import Progress
 from hetviz.course.questions.sheets import document, seeds_in, sheet_of
 from hetviz.errors import InputError
 from hetviz.figures.numbers import number
-from hetviz.scene import Place
+from hetviz.scene import Place, Scene, to_query
 from live.session import Session
 from live.visitor import Visitor
 from tests.course.test_questions import numbers, plain
@@ -29,8 +29,16 @@ class Page:
         self.markup = "".join(filter(None, self.slots.values()))
         return reply
 
-    def act(self, *action):
-        return self.take(self.session.act(*action))
+    @property
+    def key(self):
+        """Of the question on the screen."""
+        return " ".join(
+            re.search(r"data-question='(\w+)' data-variant='(\d+)'", self.markup).groups()
+        )
+
+    def act(self, verb, *arguments):
+        named = [self.key] if verb in ("answer", "skip", "onward") else []
+        return self.take(self.session.act(verb, *named, *arguments))
 
     def answer_rightly(self, answer, picks="picked"):
         if isinstance(answer, Pick):
@@ -92,6 +100,83 @@ def test_a_hidden_result_waits_for_the_lecturer():
     assert "data-status" not in page.markup
     page.act("set", {"revealed": True})
     assert "q-working" in page.markup
+
+
+@pytest.mark.parametrize(("first", "last", "verdict"), [(36, 12, "Not quite"), (12, 36, "Right")])
+def test_the_revealed_verdict_is_that_of_the_last_checked_answer(first, last, verdict):
+    page = Page("question=m8&hide=1")
+    for reply in (first, last):
+        page.act("answer", reply)
+        assert f"Your answer is noted: {reply}." in page.markup and "readonly" not in page.markup
+    page.act("set", {"revealed": True})
+    assert f"value='{last}'" in page.markup and verdict in page.markup
+
+
+def test_a_hidden_quiz_answer_is_final_and_its_verdict_is_nowhere():
+    page = Page("tab=quiz&hide=1")
+    page.act("skip")
+    assert not re.search("wrong|missed|q-verdict|I don't know", page.markup)
+    page.answer_rightly(quiz_attempts(Scene())[0].problem.answer, "quiz_picked")
+    page.act("set", {"revealed": True})
+    assert "You skipped this one" in page.markup
+
+
+def test_back_gives_no_second_try_in_the_quiz():
+    page, first = Page("tab=quiz"), quiz_attempts(Scene())[0]
+    page.act("skip")
+    page.take(page.session.open("tab=quiz"))
+    assert "You skipped this one" in page.markup and "your one try is used" in page.markup
+    page.answer_rightly(first.problem.answer, "quiz_picked")
+    assert page.progress.of(first.name).model_dump() == {"right": 0, "wrong": 1}
+    assert "quiz_reply=%28skipped%29" in page.act("onward")["query"]
+
+    someone_else = Scene(tab="quiz", quiz_reply=(first.problem.answer.right_reply,))
+    page.take(page.session.open(to_query(someone_else)))
+    assert "✓ Right" in page.markup
+
+
+def test_a_new_quiz_is_one_that_was_not_answered():
+    page = Page("tab=quiz&quiz=1")
+    page.act("skip")
+    page.take(page.session.open("tab=quiz"))
+    assert '"quiz":2,' in re.search(r"data-do='([^']*)'>New quiz", page.markup)[1]
+
+
+@pytest.mark.parametrize("query", ["tab=quiz&quiz_reply=(skipped)&quiz_reply=(skipped)", ""])
+def test_an_action_acts_only_on_the_question_that_it_names(query):
+    page = Page(query)
+    key, moved = page.key, page.act("onward")["query"]
+    for action in (["onward"], ["skip"], ["another"], ["answer", "A"]):
+        assert page.session.act(action[0], key, *action[1:])["query"] == moved
+    assert page.progress.tallies == {}
+
+
+def test_a_download_is_of_the_seeds_in_the_box():
+    page = Page("tab=problems&sheets=9")
+    page.act("seeds", "one to thirty")
+    assert "“one” is no seed" in page.slots["note"] and "Download the" not in page.markup
+    assert "download" not in page.act("sheet", False)
+    page.act("seeds", "1 to 30")
+    assert "30 sheets of 23 problems" in page.markup and page.slots["note"] == ""
+
+
+_SUM = re.compile(r"([(\d][\d.,/+×·()− ]*[\d)]) = (−?\d[\d,]*(?:\.\d+)?)(?![\d/,]| ?[×+])")
+
+
+@pytest.mark.parametrize(
+    ("name", "seeds"),
+    [("m2", 5), ("m6", 20), ("m7", 20), ("m8", 5), ("m14", 20), ("m15", 20), ("m17", 20)],
+)
+def test_each_worked_sum_gives_its_printed_result(name, seeds):
+    for seed in range(seeds):
+        text = re.sub(r" (edges?|heads|layers)\b", "", plain(problem_of(name, seed).working))
+        sums = _SUM.findall(text)
+        assert any(re.search("[×+]", left) for left, _ in sums), text
+        for left, right in sums:
+            left, right = (
+                side.translate(str.maketrans("×·−", "**-", ",")) for side in (left, right)
+            )
+            assert eval(left, {}) == pytest.approx(float(right), abs=0.005 + 1e-9), text
 
 
 @pytest.mark.parametrize(
@@ -164,6 +249,7 @@ def test_a_sheet_stands_alone_and_holds_no_answer():
 
 def test_seeds():
     assert seeds_in(" 3, 8 - 10;3 0") == [3, 8, 9, 10, 0]
+    assert seeds_in("1 to 3, 5..6") == [1, 2, 3, 5, 6]
     for text in ("", "x", "5-2", "1-101", "0-999999", "1234567", "-1"):
         with pytest.raises(InputError):
             seeds_in(text)

@@ -3,7 +3,7 @@
 from chapters.controls import tab_bar
 from chapters.questions import practice, problem_set, quiz
 from chapters.questions.actions import ACTIONS as _ANSWERING
-from chapters.questions.state import TITLES, tab_of
+from chapters.questions.state import TITLES, resumed, tab_of
 from chapters.shell import assemble, shown
 from hetviz.figures.html import el, join
 from live.frame import Frame, Handlers, Visit
@@ -19,7 +19,7 @@ _VIEWS = {
 
 def draw(visit: Visit) -> Frame:
     frame, tab = Frame(), tab_of(visit.scene)
-    view = _VIEWS[tab](frame, visit)
+    view = _VIEWS[tab](frame, resumed(visit))
     bar = frame.slot("tabs", tab_bar(TITLES, tab)), frame.slot("marks", join(view.marks))
     return assemble(
         frame,

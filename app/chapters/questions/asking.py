@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from chapters.questions.state import View, explanation_link
-from hetviz.course.questions.answers import Answer, Choice, Pick, Typed
+from hetviz.course.questions.answers import BETWEEN_BLANKS, Answer, Choice, Pick, Typed
 from hetviz.course.questions.attempts import SKIPPED, Attempt
 from hetviz.figures.html import Child, Html, action, el, join, setting
 from hetviz.figures.numbers import counted
@@ -35,24 +35,37 @@ class Asking:
         self.is_out = (attempt.is_over or is_polled) and not scene.veiled  # the answer, that is
         is_held_back = scene.veiled and attempt.status != "unclear"
         self.verdict = None if is_held_back else attempt.verdict
+        self.is_locked = self.is_out or not attempt.takes_a_reply(scene)
         self.reply = "" if attempt.reply in (None, SKIPPED) else str(attempt.reply)
 
     def view(self) -> View:
         attempt, problem, answer = self.attempt, self.problem, self.problem.answer
         controls = self._choices(answer) if isinstance(answer, Choice) else self._form(answer)
-        # A slot per problem, so that no box keeps what was typed for the last one.
-        name = f"reply-{attempt.name}-{attempt.seed}"
+        # A new slot drops unchecked text, which would otherwise stand beside another's verdict.
+        is_told = self.scene.revealed or attempt.gave_up or attempt.reply == SKIPPED
+        name = f"reply-{attempt.name}-{attempt.seed}" + "-told" * is_told
         work = el(
             "div.q-work",
             el("div.q-given", problem.given),
             self.frame.slot(name, controls),
             el("div", self._verdict(), self.is_out and self._working(), aria_live="polite"),
             el("div.q-actions", self._actions()),
-            not (self.is_out or self.verdict) and el("p.q-waiting", _advice(answer)),
+            not (self.is_out or self.verdict) and el("p.q-waiting", self._waiting()),
             data_question=attempt.name,
             data_variant=attempt.seed,
         )
         return View(problem.ask, el("p", problem.task), self._picture(), work)
+
+    def _waiting(self) -> str:
+        answer = self.problem.answer
+        if not self.attempt.is_graded:
+            return _advice(answer)
+        if self.attempt.reply == SKIPPED:
+            return "You skipped this one. The answer waits until the result is revealed."
+        said = self.reply.replace(BETWEEN_BLANKS, "; ")
+        if isinstance(answer, Pick):
+            said = answer.spoken(Pick.keys_in(self.reply))
+        return f"Your answer is noted: {said}. Its verdict waits until the result is revealed."
 
     def _picture(self) -> Html:
         problem, answer = self.problem, self.problem.answer
@@ -61,11 +74,13 @@ class Asking:
             return draw_picture(picture)
         if self.is_out:
             return draw_picture(picture, answer.right)
+        if self.is_locked:
+            return draw_picture(picture, Pick.keys_in(self.reply))
         return draw_picture(picture, self.attempt.picked, self._toggle(answer))
 
     def _toggle(self, answer: Pick) -> Callable[[str], str | None]:
-        field = "quiz_picked" if self.attempt.in_quiz else "picked"
-        return lambda key: action("toggle", field, key) if key in answer.names else None
+        field, picked = "quiz_picked" if self.attempt.in_quiz else "picked", self.attempt.picked
+        return {key: action("include", field, key, key not in picked) for key in answer.names}.get
 
     def _choices(self, answer: Choice) -> Html:
         def option(letter: str, text: Html) -> Html:
@@ -79,8 +94,8 @@ class Asking:
                 el("small", remark or (is_chosen and "yours")),
                 data_option=letter,
                 data_status=status,
-                aria_disabled=(self.is_out or self.attempt.is_over) and "true",
-                data_do=not self.is_out and action("answer", letter),
+                aria_disabled=self.is_locked and "true",
+                data_do=not self.is_locked and action("answer", self.attempt.key, letter),
             )
 
         options = (option(letter, each.text) for letter, each in answer.lettered.items())
@@ -88,13 +103,17 @@ class Asking:
 
     def _form(self, answer: Pick | Typed) -> Html:
         fields = self._picked(answer) if isinstance(answer, Pick) else self._boxes(answer)
-        button = el("button.primary", self.onward if self.is_out else "Check")
-        submit = action("onward" if self.is_out else "answer")
+        button = el(
+            "button.primary",
+            self.onward if self.is_out else "Check",
+            aria_disabled=self.is_locked and not self.is_out and "true",
+        )
+        submit = action("onward" if self.is_out else "answer", self.attempt.key)
         return el("form.q-reply", fields, button, data_submit=submit)
 
     def _picked(self, answer: Pick) -> Html:
-        keys = Pick.keys_in(self.reply) if self.is_out else frozenset(self.attempt.picked)
-        if not keys & answer.names.keys() and not self.is_out:
+        keys = Pick.keys_in(self.reply) if self.is_locked else frozenset(self.attempt.picked)
+        if not keys & answer.names.keys() and not self.is_locked:
             return el("output", "Click nodes in the graph. A second click lets one go.")
         return el("output", "You chose ", el("b", answer.spoken(keys)), ".")
 
@@ -113,7 +132,7 @@ class Asking:
                 maxlength=_LONGEST_TEXT,
                 autocomplete="off",
                 spellcheck="false",
-                readonly=self.is_out,
+                readonly=self.is_locked,
             )
             title = el("span", blank.label, _SIGNS.get(str(status)))
             yield el("label", title, box, data_status=status)
@@ -144,11 +163,14 @@ class Asking:
         if self.is_out:
             is_choice = isinstance(self.problem.answer, Choice)
             first = join(
-                is_choice and el("button.primary", self.onward, data_do=action("onward")),
-                not attempt.in_quiz and el("button", "Try another", data_do=action("another")),
+                is_choice
+                and el("button.primary", self.onward, data_do=action("onward", attempt.key)),
+                not attempt.in_quiz
+                and el("button", "Try another", data_do=action("another", attempt.key)),
             )
         elif attempt.in_quiz:
-            first = el("button", "I don't know", data_do=action("skip"))
+            skip = action("skip", attempt.key)
+            first = join(not self.is_locked and el("button", "I don't know", data_do=skip))
         else:
             first = el("button", "Show the answer", data_do=setting(solution=True, revealed=True))
         return join(first, bool(self.is_out or is_wrong) and explanation_link(self.scene, attempt))

@@ -47,7 +47,7 @@ def view(frame: Frame, visit: Visit) -> View:
     again = el(
         "button",
         "Another one",
-        data_do=action("another"),
+        data_do=action("another", attempt.key),
         data_tip="The same question, with new numbers or nodes.",
     )
     return asking.view()._replace(tools=again, marks=el("div.q-marks", groups))

@@ -15,16 +15,19 @@ from hetviz.course.questions.sheets import (
     sheet_of,
     sheets_of,
 )
+from hetviz.errors import InputError
 from hetviz.figures.html import Child, Html, action, el
 from hetviz.figures.numbers import counted
 from hetviz.scene import Scene
 from hetviz.scene.history import History
+from hetviz.scene.questions import LONGEST_REPLY
 from hetviz.training.workers.job import Work
 from live.frame import Download, Frame, Handlers, Visit
 from live.jobs import job_controls, job_of, start_job
 
 JOB = "sheets"
 _PREVIEWED = 3
+_HEADLINE = "Need a problem set to hand out?"
 
 
 def _order(scene: Scene) -> tuple[tuple[int, ...], tuple[str, ...]]:
@@ -58,12 +61,25 @@ def _previewed(number: int, name: str, seed: int) -> Html:
 
 def view(frame: Frame, visit: Visit) -> View:
     scene = visit.scene
-    seeds, names = _order(scene)
+    try:
+        seeds, names = _order(scene)
+    except InputError as error:
+        frame.note(f"There is no sheet to download. {error}")
+        seeds, names = (), ()
     box = el(
-        "input", type="text", value=scene.sheets, data_enter=action("seeds"), aria_label="Seeds"
+        "input",
+        type="text",
+        value=scene.sheets,
+        maxlength=LONGEST_REPLY,
+        data_enter=action("seeds"),
+        aria_label="Seeds",
     )
     topics = (
-        switch(topic, topic not in scene.sheet_without, action("toggle", "sheet_without", topic))
+        switch(
+            topic,
+            is_on := topic not in scene.sheet_without,
+            action("include", "sheet_without", topic, is_on),
+        )
         for topic in TOPICS
     )
     setup = el(
@@ -73,7 +89,7 @@ def view(frame: Frame, visit: Visit) -> View:
         el("h2", "2. Choose the topics"),
         el("div.switches", topics),
         el("h2", "3. Download, open and print"),
-        el("div.options", _downloads(frame, visit)),
+        el("div.options", _downloads(frame, visit) if seeds else "Correct the seeds first."),
         el(
             "p.q-note",
             "A sheet holds all the data to work it on paper. The key is a separate file, with the "
@@ -81,6 +97,8 @@ def view(frame: Frame, visit: Visit) -> View:
             "make the key too.",
         ),
     )
+    if not seeds:
+        return View(_HEADLINE, el("p", "Each seed gives other numbers and nodes."), setup, Html())
     first = (_previewed(i, name, seeds[0]) for i, name in enumerate(names[:_PREVIEWED], 1))
     more = len(names) > _PREVIEWED and el("small", f"and {len(names) - _PREVIEWED} more")
     preview = el(
@@ -94,11 +112,11 @@ def view(frame: Frame, visit: Visit) -> View:
     )
     size = el("b", f"{counted(len(seeds), 'sheet')} of {counted(len(names), 'problem')}")
     lead = el("p", "Each seed gives other numbers and nodes. You have chosen ", size, ".")
-    return View("Need a problem set to hand out?", lead, setup, preview)
+    return View(_HEADLINE, lead, setup, preview)
 
 
 def _set_seeds(visit: Visit, text: object) -> History:
-    seeds_in(str(text))
+    """Even a text that names no seeds is kept, or the next download would take the old ones."""
     return visit.history.set({"sheets": str(text).strip()})
 
 
@@ -116,6 +134,8 @@ def _download(visit: Visit, key: object) -> Download | None:
         return None
     kind = "key" if key else "problems"
     span = "-".join(map(str, dict.fromkeys([seeds[0], seeds[-1]])))
+    if seeds != tuple(range(seeds[0], seeds[-1] + 1)):
+        span = f"{len(seeds)}-of-{min(seeds)}-{max(seeds)}"
     text = document(f"hetviz {kind} {span}", (s.key if key else s.problems for s in sheets))
     return Download(f"hetviz-{kind}-{span}.html", text)
 

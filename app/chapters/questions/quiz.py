@@ -1,5 +1,7 @@
 """The mixed quiz: one try at each question, then the score."""
 
+from itertools import count
+
 from chapters.controls import primary
 from chapters.questions.asking import Asking
 from chapters.questions.state import UNANSWERED, View, explanation_link, mark, progress_of
@@ -14,19 +16,26 @@ from live.frame import Frame, Visit
 _STATES = {"right": "solved", "wrong": "missed"}
 
 
-def _new_quiz(scene: Scene) -> str:
-    return setting(quiz=(scene.quiz + 1) % SEEDS, quiz_at=0, quiz_reply=(), quiz_picked=())
+def _new_quiz(visit: Visit) -> str:
+    later, taken = (
+        (seed % SEEDS for seed in count(visit.scene.quiz + 1)),
+        progress_of(visit).quizzes,
+    )
+    seed = next(seed for seed in later if seed not in taken)
+    return setting(quiz=seed, quiz_at=0, quiz_reply=(), quiz_picked=(), revealed=False)
 
 
 def view(frame: Frame, visit: Visit) -> View:
     scene = visit.scene
     attempts, place = quiz_attempts(scene), quiz_place(scene)
     statuses = [attempt.status for attempt in attempts] + ["open"] * (QUIZ_LENGTH - len(attempts))
+    if scene.veiled and place < QUIZ_LENGTH:
+        statuses[place] = "open"
     buttons = (
         mark(
             "button",
             i + 1,
-            "new" if scene.veiled and i == place else _STATES.get(status, "new"),
+            _STATES.get(status, "new"),
             aria_label=f"Question {i + 1}: {status}",
             aria_current=i == place and "step",
             disabled=i >= len(attempts),
@@ -38,9 +47,10 @@ def view(frame: Frame, visit: Visit) -> View:
     if place == QUIZ_LENGTH:
         return _score(visit, attempts)._replace(marks=marks)
     onward = "See your score" if place == QUIZ_LENGTH - 1 else "Next question"
+    tries = "your one try is used" if attempts[place].is_over else "one try each"
     tools = (
-        el("span.field", f"Question {place + 1} of {QUIZ_LENGTH}, one try each"),
-        el("button", "New quiz", data_do=_new_quiz(scene)),
+        el("span.field", f"Question {place + 1} of {QUIZ_LENGTH}, {tries}"),
+        el("button", "New quiz", data_do=_new_quiz(visit)),
     )
     return Asking(frame, scene, attempts[place], onward).view()._replace(tools=tools, marks=marks)
 
@@ -80,7 +90,7 @@ def _score(visit: Visit, attempts: list[Attempt]) -> View:
         f"You got {score} of {QUIZ_LENGTH}",
         (
             el("p", text if missed else "Every answer was right.", record),
-            primary("New quiz", _new_quiz(scene)),
+            primary("New quiz", _new_quiz(visit)),
         ),
         el("figure.q-figure", ring),
         el("ul.q-results", missed) if missed else flawless,

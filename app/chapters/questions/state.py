@@ -1,8 +1,15 @@
 """What the tabs of “Questions” share."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from hetviz.course.questions.attempts import Attempt, practice_attempt, quiz_attempts, quiz_place
+from hetviz.course.questions.attempts import (
+    Attempt,
+    practice_attempt,
+    quiz_attempts,
+    quiz_place,
+    quiz_replies,
+)
 from hetviz.course.questions.progress import Progress
 from hetviz.figures.html import Child, Html, el, scene_link
 from hetviz.scene import Place, Scene
@@ -46,6 +53,17 @@ def attempt_of(scene: Scene) -> Attempt | None:
 
 def progress_of(visit: Visit) -> Progress:
     return Progress.read(visit.visitor.kept.get(KEPT))
+
+
+def resumed(visit: Visit) -> Visit:
+    """With the quiz replies that this browser has given since the scene's, as after Back."""
+    scene = visit.scene
+    if tab_of(scene) != "quiz":
+        return visit
+    given, shown = progress_of(visit).quizzes.get(scene.quiz, ()), quiz_replies(scene)
+    if len(given) <= len(shown) or given[: len(shown)] != shown:  # or they are someone else's
+        return visit
+    return replace(visit, history=visit.history.set({"quiz_reply": given}))
 
 
 def mark(tag: str, number: int, state: str, **attributes: object) -> Html:

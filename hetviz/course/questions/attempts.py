@@ -25,6 +25,11 @@ class Attempt:
     def problem(self) -> Problem:
         return problem_of(self.name, self.seed)
 
+    @property
+    def key(self) -> str:
+        """By which an action names its question."""
+        return f"{self.name} {self.seed}"
+
     @cached_property
     def verdict(self) -> Verdict | None:
         if self.reply == SKIPPED:
@@ -36,10 +41,21 @@ class Attempt:
         return self.verdict.status if self.verdict else "open"
 
     @property
+    def is_graded(self) -> bool:
+        return self.status in ("right", "wrong")
+
+    @property
+    def has_used_its_try(self) -> bool:
+        """In practice, a number or a node may be corrected."""
+        return self.is_graded and (self.in_quiz or isinstance(self.problem.answer, Choice))
+
+    @property
     def is_over(self) -> bool:
-        """In practice, a wrong number or node may be corrected."""
-        has_one_try = self.in_quiz or isinstance(self.problem.answer, Choice)
-        return self.gave_up or self.status == "right" or (self.status == "wrong" and has_one_try)
+        return self.gave_up or self.status == "right" or self.has_used_its_try
+
+    def takes_a_reply(self, scene: Scene) -> bool:
+        """While the verdict is hidden, a right reply must be as open to change as a wrong one."""
+        return not (self.has_used_its_try if scene.veiled else self.is_over)
 
 
 def practice_attempt(scene: Scene) -> Attempt:
@@ -58,9 +74,14 @@ def quiz_attempts(scene: Scene) -> list[Attempt]:
     return attempts
 
 
+def quiz_replies(scene: Scene) -> tuple[str, ...]:
+    """Those that have used their try."""
+    return scene.quiz_reply[: sum(attempt.is_over for attempt in quiz_attempts(scene))]
+
+
 def quiz_place(scene: Scene) -> int:
     """No later than the first open question. `QUIZ_LENGTH` is the score."""
-    return min(scene.quiz_at, sum(attempt.is_over for attempt in quiz_attempts(scene)))
+    return min(scene.quiz_at, len(quiz_replies(scene)))
 
 
 def quiz_score(scene: Scene) -> int:

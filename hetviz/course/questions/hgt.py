@@ -76,6 +76,15 @@ def _wrong_weights(trace: HGTTrace) -> dict[str, Tensor]:
     }
 
 
+def _printed_powers(scores: Tensor, asked: int, weight: str) -> list[str]:
+    """The exponentials, with as many decimals as it takes to give the printed weight."""
+    for decimals in range(2, 7):
+        powers = [round(power, decimals) for power in scores.exp().tolist()]
+        if number(powers[asked] / sum(powers)) == weight:
+            break
+    return [f"{power:.{decimals}f}" for power in powers]
+
+
 def one_weight(random: Random) -> Problem | None:
     graph = graph_named("academic")
     node = random.choice(nodes_of(graph, "paper"))
@@ -121,7 +130,7 @@ def one_weight(random: Random) -> Problem | None:
     )
     dots = _first_head(trace, "dots").tolist()
     names = [graph.name_of(each.source) for each in arrows]
-    powers = [number(power) for power in scores.exp().tolist()]
+    powers = _printed_powers(scores, asked, number(weights[asked]))
     return Problem(
         f"How much attention does {names[asked]} get?",
         join(f"Compute the weight of the edge from {names[asked]} to {name} in one head of HGT."),
@@ -133,8 +142,8 @@ def one_weight(random: Random) -> Problem | None:
             + ", ".join(f"{number(x, True)} ({who})" for x, who in zip(dots, names, strict=True))
             + ".",
             f"Times μ and over √k, the scores are {', '.join(map(number, scores.tolist()))}.",
-            f"One softmax spans both relations: {powers[asked]} / ({' + '.join(powers)}) = "
-            f"{number(weights[asked])}.",
+            "One softmax spans both relations, and takes each score's exponential: "
+            f"{powers[asked]} / ({' + '.join(powers)}) = {number(weights[asked])}.",
         ),
         place(
             "hgt",

@@ -5,8 +5,9 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, ValidationError
 
 from hetviz.course.questions.bank import QUESTIONS
-from hetviz.scene.questions import QUIZ_LENGTH
+from hetviz.scene.questions import QUIZ_LENGTH, Replies
 
+MOST_QUIZZES = 20
 _MOST = 9999
 _Count = Annotated[int, Field(ge=0, le=_MOST)]
 
@@ -24,6 +25,7 @@ class Progress(BaseModel):
     version: Literal[1] = 1
     tallies: dict[str, Tally] = {}
     best_quiz: Annotated[int, Field(ge=0, le=QUIZ_LENGTH)] | None = None
+    quizzes: dict[int, Replies] = {}  # by seed, the latest last; Back cannot take these away
 
     @classmethod
     def read(cls, text: str | None) -> Self:
@@ -41,6 +43,10 @@ class Progress(BaseModel):
     @property
     def solved(self) -> int:
         return sum(tally.right > 0 for tally in self.tallies.values())
+
+    def record_quiz(self, seed: int, replies: tuple[str, ...]) -> None:
+        others = [entry for entry in self.quizzes.items() if entry[0] != seed]
+        self.quizzes = dict([*others, (seed, replies)][-MOST_QUIZZES:])
 
     def record(self, name: str, is_right: bool) -> None:
         old = self.of(name)

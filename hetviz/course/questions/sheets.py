@@ -17,6 +17,7 @@ from hetviz.scene.questions import SEEDS
 MOST_SHEETS = 100
 _STYLES = ("figures.css", "comparison.css", "questions.css")
 _ON_PAPER = {"Click": "Circle", "type its": "write its"}
+_UP_TO = re.compile(r"(?<=\d)\s*(?:[-–—−…]|\.\.\.?|to)\s*(?=\d)", re.IGNORECASE)
 _HOVER = re.compile(r" (?:data-tip|data-link|tabindex)='[^']*'")  # a tip can hold an answer
 
 
@@ -26,9 +27,9 @@ class Sheet(NamedTuple):
 
 
 def seeds_in(text: str) -> list[int]:
-    """From a text such as "7", "1-30" or "3, 8, 20-25"."""
+    """From a text such as "7", "1-30", "1 to 30" or "3, 8, 20-25"."""
     seeds: dict[int, None] = {}
-    for part in re.split(r"[,;\s]+", re.sub(r"\s*[-–−]\s*", "-", text).strip(",; ")):
+    for part in re.split(r"[,;\s]+", _UP_TO.sub("-", text).strip(",; ")):
         match = re.fullmatch(r"(\d{1,6})(?:-(\d{1,6}))?", part, re.ASCII)
         if match is None or int(match[1]) > int(match[2] or match[1]):
             raise InputError(
