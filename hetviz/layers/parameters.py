@@ -14,6 +14,10 @@ from hetviz.graph.wiring import Rows
 Owner = TypeVar("Owner", bound=Hashable)
 
 
+class Undecayed(nn.Parameter):
+    """A parameter that weight decay leaves alone."""
+
+
 class Owned(nn.Module, Generic[Owner]):
     """One parameter per owner. Unlike `nn.ParameterDict`, it takes any key, dots and all."""
 

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from hetviz.graph import Node
-from hetviz.layers.parameters import frozen, glorot
+from hetviz.layers.parameters import Undecayed, frozen, glorot
 from hetviz.metapaths import Metapath
 from hetviz.metapaths.routes import Routes
 
@@ -64,13 +64,17 @@ class Between(NamedTuple):
 
 
 class SemanticAttention(nn.Module):
-    """One β for all nodes of a type."""
+    """One β for all nodes of a type.
+
+    Its gradient is a mean over all those nodes, and so small that weight decay would outweigh it
+    and hold β uniform.
+    """
 
     def __init__(self, width: int, inner_width: int, generator: torch.Generator) -> None:
         super().__init__()
-        self.weight = nn.Parameter(glorot(generator, inner_width, width))
-        self.bias = nn.Parameter(torch.zeros(inner_width))
-        self.query = nn.Parameter(glorot(generator, 1, inner_width)[0])
+        self.weight = Undecayed(glorot(generator, inner_width, width))
+        self.bias = Undecayed(torch.zeros(inner_width))
+        self.query = Undecayed(glorot(generator, 1, inner_width)[0])
 
     def forward(self, embeddings: Sequence[Float[Tensor, "targets d_heads"]]) -> Between:
         z = torch.stack(list(embeddings))
