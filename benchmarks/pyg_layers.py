@@ -12,7 +12,7 @@ from torch_geometric import nn as pyg
 from hetviz.graph import Graph, Wiring
 from hetviz.layers import HGTLayer, RGCNLayer
 from hetviz.layers.decomposition import BasisWeights
-from hetviz.layers.layout import Table
+from hetviz.layers.kernels.layout import Table
 from hetviz.layers.stages import receivers, receiving
 from hetviz.training.classifier import Classification, Classifier
 from hetviz.training.encoder import Batch

@@ -10,9 +10,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from hetviz.graph import Node, Wiring
+from hetviz.layers.kernels.adjacency import Untyped, untyped
 from hetviz.layers.parameters import frozen, glorot
 from hetviz.layers.stages import Stage
-from hetviz.layers.untyped import Untyped, untyped
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from torch.nn import functional
 
 from hetviz.errors import InputError
 from hetviz.graph import Node
+from hetviz.layers.kernels.routes import operators_of
 from hetviz.layers.parameters import Owned, glorot
-from hetviz.layers.routes import MetapathWiring, operators_of
+from hetviz.layers.routes import MetapathWiring
 from hetviz.layers.semantic import MetapathTrace, SemanticAttention, Within, traced
 from hetviz.metapaths import Metapath
 

@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from hetviz.errors import InputError, unknown
 from hetviz.graph import Node, Relation, Wiring
-from hetviz.layers.attention import Arrows, arrows_of
+from hetviz.layers.kernels.attention import Arrows, arrows_of
 from hetviz.layers.parameters import Owned, Stacked, frozen, glorot, in_order
 from hetviz.layers.stages import receiving
 from hetviz.scene.choices import SOFTMAXES, Softmax

@@ -10,8 +10,9 @@ from torch.nn import functional
 
 from hetviz.errors import InputError, unknown
 from hetviz.graph import Node, Relation
+from hetviz.layers.kernels.routes import operators_of
 from hetviz.layers.parameters import Owned, glorot
-from hetviz.layers.routes import MetapathWiring, operators_of
+from hetviz.layers.routes import MetapathWiring
 from hetviz.layers.semantic import MetapathTrace, SemanticAttention, Within, traced
 from hetviz.metapaths import Metapath
 from hetviz.scene.choices import INSTANCE_ENCODERS, InstanceEncoder

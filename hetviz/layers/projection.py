@@ -8,8 +8,8 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from hetviz.graph import Node, Wiring
+from hetviz.layers.kernels.sparse import Sparse
 from hetviz.layers.parameters import Owned, frozen, glorot
-from hetviz.layers.sparse import Sparse
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from torch import Tensor, nn
 
 from hetviz.errors import InputError, unknown
 from hetviz.graph import Node, Relation, Wiring
-from hetviz.layers.bundles import bundles, normaliser
 from hetviz.layers.decomposition import BasisWeights, BlockWeights, relation_weights
-from hetviz.layers.layout import Table
+from hetviz.layers.kernels.layout import Table
+from hetviz.layers.kernels.relations import bundles, normaliser
 from hetviz.layers.parameters import Owned, Stacked, frozen, glorot
 from hetviz.layers.projection import multiply, sum_of
 from hetviz.layers.stages import receivers, receiving

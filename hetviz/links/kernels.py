@@ -8,7 +8,7 @@ from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from hetviz.layers.sparse import Operation, Sparse
+from hetviz.layers.kernels.sparse import Operation, Sparse
 
 Picks = Int[np.ndarray, "queries picks"]
 

@@ -7,7 +7,7 @@ from torch_geometric.nn import RGCNConv
 from hetviz.errors import InputError
 from hetviz.graph import Node, Relation
 from hetviz.layers import InputProjection, RGCNLayer
-from hetviz.layers.sparse import Sparse
+from hetviz.layers.kernels.sparse import Sparse
 from tests.layers.cases import (
     G1,
     G1_EDGES,

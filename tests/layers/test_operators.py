@@ -12,7 +12,7 @@ from torch.func import functional_call
 from benchmarks.pyg_layers import PyGHGT, PyGRGCN
 from hetviz.graph import Wiring
 from hetviz.layers import GCNLayer, HGTLayer, RGCNLayer
-from hetviz.layers.sparse import Sparse
+from hetviz.layers.kernels.sparse import Sparse
 from hetviz.layers.stages import prune
 from hetviz.layers.untyped import undirected
 from tests.layers.cases import RELATIONS, WIDTHS, assert_close, graphs, randomised, seeded

@@ -12,9 +12,9 @@ from torch import Tensor
 from hetviz.caching import cached_on_first_argument
 from hetviz.graph import Node, Relation, Wiring
 from hetviz.graph.wiring import Rows
-from hetviz.layers.layout import Table, Tiles, runs
+from hetviz.layers.kernels.layout import Table, Tiles, runs
+from hetviz.layers.kernels.sparse import Operation, Sparse
 from hetviz.layers.parameters import Selection
-from hetviz.layers.sparse import Operation, Sparse
 from hetviz.layers.stages import receivers
 
 PerPair = Float[Tensor, "heads_by_pairs k"]

@@ -11,9 +11,9 @@ from hetviz.caching import cached_on_first_argument
 from hetviz.graph import Relation, Wiring
 from hetviz.graph.parts import distinct
 from hetviz.graph.wiring import Rows
-from hetviz.layers.layout import Table, Tiles, in_degrees, runs
+from hetviz.layers.kernels.layout import Table, Tiles, in_degrees, runs
+from hetviz.layers.kernels.sparse import Operation, Sparse
 from hetviz.layers.parameters import Selection
-from hetviz.layers.sparse import Operation, Sparse
 from hetviz.layers.stages import receivers
 from hetviz.scene.choices import Normalisation
 

@@ -1,0 +1,41 @@
+"""The sparse operator of the GCN layer, built once per wiring."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hetviz.caching import cached_on_first_argument
+from hetviz.graph import Wiring
+from hetviz.graph.wiring import Rows
+from hetviz.layers.kernels.layout import Table, in_degrees
+from hetviz.layers.kernels.sparse import Sparse
+from hetviz.layers.stages import receivers
+from hetviz.layers.untyped import undirected
+
+
+class Untyped(NamedTuple):
+    senders: Table
+    receivers: Table
+    degrees: Rows  # of the senders, in the whole graph
+    shares: Sparse  # 1 / sqrt(deg_u · deg_v), receivers by senders
+
+
+@cached_on_first_argument(2)
+def untyped(wiring: Wiring, whole: Wiring | None) -> Untyped:
+    if whole is None and wiring.kept is not None:
+        raise ValueError("A cut-out lacks its neighbours' degrees: pass the graph as `whole`.")
+    senders, targets = Table(wiring.sizes), Table(receivers(wiring))
+    everywhere = in_degrees(undirected(wiring if whole is None else whole))
+    degrees = np.concatenate(
+        [everywhere[t][wiring.original(t, np.arange(n))] for t, n in wiring.sizes.items()]
+    )
+    entries = []
+    for r, index in undirected(wiring).edges.items():
+        if r.target in targets.sizes:
+            u, v = index[:, : index[1].searchsorted(targets.sizes[r.target])]
+            u = u + senders.starts[r.source]
+            share = 1 / np.sqrt(degrees[u] * degrees[v + senders.starts[r.target]])
+            entries.append((v + targets.starts[r.target], u, share))
+    rows, columns, shares = map(np.concatenate, zip(*entries, strict=True))
+    matrix = Sparse.of(rows, columns, shares, (targets.rows, senders.rows))
+    return Untyped(senders, targets, degrees, matrix)
