@@ -15,7 +15,8 @@ from hetviz.errors import InputError
 from hetviz.graph import Graph, Split
 from hetviz.scene.choices import NORMALISATIONS
 from hetviz.training.defaults import default_settings
-from hetviz.training.labels import Labels, labels_of, predictable
+from hetviz.training.input_notes import input_notes
+from hetviz.training.labels import FEW_TEST_NODES, Labels, labels_of, predictable
 from hetviz.training.settings import FEATURELESS, Settings
 
 if TYPE_CHECKING:
@@ -68,6 +69,8 @@ def add_parser(commands: Commands) -> argparse.ArgumentParser:
         ("--project", "bring every type's features to the width first"),
         ("--readout", "end with a linear map to the classes"),
         ("--one-hot-types", "for gcn"),
+        ("--keep-label-copies", "read the columns and relations that repeat the label"),
+        ("--keep-constant-columns", "read the columns in which all nodes have one value"),
         ("--refit", "train on the validation labels too, and keep the last epoch"),
     ):
         add(flag, text, action=argparse.BooleanOptionalAction)
@@ -109,6 +112,7 @@ def run(args: argparse.Namespace) -> None:
                 "predict": {"type": labels.node_type, "attribute": labels.attribute},
                 "classes": labels.classes,
                 "split": {part.name.lower(): len(labels.rows(part)) for part in Split},
+                "notes": _notes(graph, settings),
                 "settings": asdict(settings),
                 "metapaths": [use._asdict() for use in metapaths],
             }
@@ -133,6 +137,15 @@ def _train(
                 save_model(first, save)
         results.append(training.result())
     return results, metapath_report(first)
+
+
+def _notes(graph: Graph, settings: Settings) -> list[str]:
+    copies, constants, *others = input_notes(graph, settings)
+    if copies and not settings.keep_label_copies:
+        copies += " To undo this, add --keep-label-copies."
+    if constants and not settings.keep_constant_columns:
+        constants += " To undo this, add --keep-constant-columns."
+    return [note for note in (copies, constants, *others) if note]
 
 
 def _print_report(
@@ -163,5 +176,7 @@ def _print_report(
         ("seed", "epoch", *(f"test {name}" for name in results[0].metrics), "seconds"), rows
     )
     print_line(f"Always naming the commonest class scores {results[0].baseline:.1%}.")
-    if test < 30:
+    for note in _notes(graph, settings):
+        print_line(f"Note: {note}")
+    if test < FEW_TEST_NODES:
         print_line(f"Note: With only {test} test nodes, these scores are mostly noise.")

@@ -52,7 +52,7 @@ def program_of(stack: Stack, node: Node, depth: int, output: Tensor) -> Program:
         weights |= {f"layers.{place}.{key}": w for key, w in layer.weights.items()}
     readout, readout_weights = _readout(stack.fitted)
     off = [keys.edge_type(relation) for relation in stack.off]
-    training, extras = _training(stack, {e: i for e, i in edges.items() if e not in off})
+    training, extras = _training(stack, {e: i for e, i in edges.items() if e not in off}, owners)
     return Program(
         model,
         stack.model.upper(),
@@ -124,18 +124,25 @@ def _readout(fitted: Classifier | None) -> tuple[str | None, dict[str, Tensor]]:
 
 
 def _training(
-    stack: Stack, edges: Mapping[EdgeType, np.ndarray]
+    stack: Stack, edges: Mapping[EdgeType, np.ndarray], owners: Mapping[EdgeType, Any]
 ) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """It learns the labels, or else the largest relation. Without edges there is no sampling."""
     fitted, labels = stack.fitted, stack.fitted.labels if stack.fitted else stack.labels
     learned = max(edges, key=lambda edge_type: edges[edge_type].size, default=None)
     can_train = learned is not None and edges[learned].size > 0
     options: dict[str, Any] = {"labels": labels, "learned": learned, "can_train": can_train}
-    options["leaking"] = []
+    options |= {"leaking": [], "leaking_edges": []}
     if labels is None:
         return options, {}
-    if (own := stack.inputs[labels.node_type]).has_all_features:
-        allowed = plan_inputs(stack.graph, Settings(), labels).columns[labels.node_type]
-        options["leaking"] = sorted(set(range(own.x.shape[1])).difference(allowed))
+    if fitted is None:  # a fitted model was never given the copies, unless its user chose so
+        left_out = plan_inputs(stack.graph, Settings(keep_constant_columns=True), labels).left_out
+        if stack.inputs[labels.node_type].has_all_features:
+            options["leaking"] = [place for _, place in left_out.columns]
+        copies = {*left_out.relations, *map(stack.graph.reverse.get, left_out.relations)}
+        options["leaking_edges"] = [
+            edge_type
+            for edge_type, owner in owners.items()
+            if edge_type in edges and not copies.isdisjoint(getattr(owner, "relations", [owner]))
+        ]
     split = split_for(labels, fitted.settings) if fitted else labels.split
     return options, {"y": labels.actual.astype(np.int64), "split": split.astype(np.int64)}

@@ -8,15 +8,17 @@ import torch
 from torch import Tensor, nn
 
 from hetviz.caching import cached_on_first_argument
+from hetviz.errors import InputError
 from hetviz.graph import Graph, Node, NodeSet, Wiring
 from hetviz.graph.wiring import Rows
 from hetviz.layers import GCNLayer, GCNTrace, InputProjection, ProjectionTrace, Trace
+from hetviz.layers.kernels.sparse import Sparse
 from hetviz.layers.routes import MetapathWiring
 from hetviz.layers.semantic import MetapathTrace
-from hetviz.layers.sparse import Sparse
 from hetviz.layers.stages import prune
+from hetviz.metapaths import label, parse
 from hetviz.training.architectures import build_layers, wiring_for
-from hetviz.training.features import InputPlan, feature_matrix
+from hetviz.training.features import InputPlan, as_read, feature_matrix
 from hetviz.training.metapath_models import metapath_wiring
 from hetviz.training.settings import METAPATH_MODELS, Settings
 
@@ -44,8 +46,9 @@ class Encoder(nn.Module):
     ) -> None:
         super().__init__()
         self.graph, self.settings, self.plan = graph, settings, plan
-        self.wiring = wiring_for(graph, settings)
+        self.wiring = wiring_for(*as_read(graph, settings, plan))
         if settings.model in METAPATH_MODELS:
+            _check_metapaths(graph, settings, plan)
             self.wiring = metapath_wiring(graph, self.wiring, settings)
         projected = {t: plan.raw_widths[t] for t in plan.projected}
         self.projection = InputProjection(projected, settings.width, generator)
@@ -112,6 +115,17 @@ class Encoder(nn.Module):
     def _project(self, raw: Raw) -> dict[str, Tensor]:
         h, _ = self.projection({t: x for t, x in raw.items() if t in self.plan.projected})
         return {t: h.get(t, x) for t, x in raw.items()}
+
+
+def _check_metapaths(graph: Graph, settings: Settings, plan: InputPlan) -> None:
+    for path in (parse(graph, text) for text in settings.metapaths):
+        for relation in plan.left_out.relations:
+            if relation in path.relations or graph.reverse[relation] in path.relations:
+                raise InputError(
+                    f"The metapath {label(graph, path)} follows {relation.name}, which is a copy "
+                    "of the label and so is left out. Choose other metapaths, or keep the copies "
+                    "of the label (--keep-label-copies)."
+                )
 
 
 @cached_on_first_argument(2)

@@ -1,15 +1,16 @@
-"""What a model may read of each node type, and how wide that is. Imports no torch."""
+"""What a model may read of a graph, and how wide that is for each node type. Imports no torch."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hetviz.graph import Graph, NodeSet
+from hetviz.caching import cached_on_first_argument
+from hetviz.graph import Graph, NodeSet, Relation
+from hetviz.training.label_copies import LabelCopies, label_copies
 from hetviz.training.labels import Labels
-from hetviz.training.settings import Settings
+from hetviz.training.settings import LeftOut, Settings
 
-_LARGE = 10
+_LARGE = 10  # a column with a value beyond this is standardised
 _WIDE = 64  # features beyond this many are projected, once, instead of once per relation
 
 
@@ -19,11 +20,15 @@ class InputPlan:
     raw_widths: dict[str, int]  # the number of those, or of nodes
     projected: tuple[str, ...]  # the types that are projected or embedded
     widths: dict[str, int]  # entering the first layer
+    left_out: LeftOut
+    standardised: dict[str, list[int]]  # of the columns in use
 
 
 def plan_inputs(graph: Graph, settings: Settings, labels: Labels | None) -> InputPlan:
+    left_out = settings.left_out or _left_out(graph, settings, labels)
+    unread = set(left_out.columns)
     columns = {
-        kind: _allowed(nodes, labels if labels and labels.node_type == kind else None)
+        kind: tuple(i for i in range(_width(nodes)) if (kind, i) not in unread)
         for kind, nodes in graph.nodes.items()
     }
     raw = {kind: len(used) or len(graph.nodes[kind]) for kind, used in columns.items()}
@@ -38,33 +43,72 @@ def plan_inputs(graph: Graph, settings: Settings, labels: Labels | None) -> Inpu
             or (settings.blocks and any(width % settings.blocks for width in direct))
         )
     projected = tuple(raw if project else embedded)
-    return InputPlan(columns, raw, projected, raw | dict.fromkeys(projected, settings.width))
+    widths = raw | dict.fromkeys(projected, settings.width)
+    large = {t: sorted({*large_columns(graph.nodes[t])} & {*used}) for t, used in columns.items()}
+    return InputPlan(columns, raw, projected, widths, left_out, large)
 
 
-def _allowed(nodes: NodeSet, labels: Labels | None) -> tuple[int, ...]:
-    """Every column but those that hold the answer."""
-    if nodes.features is None:
-        return ()
-    columns = range(nodes.features.shape[1])
-    if labels is None:
-        return tuple(columns)
-    answer = _words(labels.attribute)
-    spellings = {answer, *(answer + _words(name) for name in labels.classes)}  # one-hot columns
-    named = {i for i, name in enumerate(nodes.feature_names) if _words(name) in spellings}
-    return tuple(i for i in columns if i not in named)
+def _width(nodes: NodeSet) -> int:
+    return 0 if nodes.features is None else nodes.features.shape[1]
 
 
-def _words(name: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"[^\W_]+", name.casefold())) or (name,)
+def _left_out(graph: Graph, settings: Settings, labels: Labels | None) -> LeftOut:
+    """The label itself and, unless the settings keep them, its copies and constant columns."""
+    columns: set[tuple[str, int]] = set()
+    copies = LabelCopies()
+    if not settings.keep_constant_columns:
+        columns |= {(t, i) for t, nodes in graph.nodes.items() for i in constant_columns(nodes)}
+    if labels is not None:
+        copies = copies if settings.keep_label_copies else label_copies(graph, labels)
+        names = graph.nodes[labels.node_type].feature_names
+        itself = (i for i, name in enumerate(names) if name == labels.attribute)
+        columns |= {(labels.node_type, i) for i in (*itself, *copies.columns)}
+    return LeftOut(tuple(sorted(columns)), copies.relations)
+
+
+def as_read(graph: Graph, settings: Settings, plan: InputPlan) -> tuple[Graph, Settings]:
+    """The graph less the relations that copy the label, and the settings to use on that.
+
+    `Settings.without` cannot say this: it goes by name, which other relations may share.
+    """
+    if not plan.left_out.relations:
+        return graph, settings
+    rest = _without(graph, plan.left_out.relations)
+    gone = set(graph.relation_names) - set(rest.relation_names)
+    without = tuple(name for name in settings.without if name not in gone)
+    return rest, replace(settings, without=without, left_out=plan.left_out._replace(relations=()))
+
+
+@cached_on_first_argument(2)
+def _without(graph: Graph, relations: tuple[Relation, ...]) -> Graph:
+    return replace(graph, edges={r: e for r, e in graph.edges.items() if r not in relations})
+
+
+@cached_on_first_argument(1)
+def _ranges(nodes: NodeSet) -> tuple[np.ndarray, np.ndarray]:
+    if nodes.features is None or not len(nodes):
+        return np.zeros(0), np.zeros(0)
+    return nodes.features.min(0), nodes.features.max(0)
+
+
+def constant_columns(nodes: NodeSet) -> list[int]:
+    """Those that tell no two nodes apart, where there are two."""
+    least, most = _ranges(nodes)
+    return np.flatnonzero((least == most) & (len(nodes) > 1)).tolist()
+
+
+def large_columns(nodes: NodeSet) -> list[int]:
+    """Those on a large scale, such as a year or a price."""
+    least, most = _ranges(nodes)
+    return np.flatnonzero(np.maximum(most, -least) > _LARGE).tolist()
 
 
 def feature_matrix(nodes: NodeSet, columns: tuple[int, ...]) -> np.ndarray:
-    """The columns in use. One on a large scale, such as a year or a price, is standardised."""
+    """The columns in use, with the large ones standardised."""
     features = np.asarray(nodes.features, np.float32)
     if len(columns) < features.shape[1]:
         features = features[:, list(columns)]
-    large = np.maximum(features.max(0, initial=0), -features.min(0, initial=0)) > _LARGE
-    if large.any():
+    if (large := np.isin(columns, large_columns(nodes))).any():
         features, values = features.copy(), features[:, large].astype(float)
         spread = values.std(0)
         features[:, large] = (values - values.mean(0)) / np.where(spread > 0, spread, 1)

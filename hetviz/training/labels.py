@@ -13,7 +13,10 @@ from hetviz.graph.wiring import Rows
 
 UNLABELLED = -1
 MOST_CLASSES = 1000
+FEW_TEST_NODES = 30  # a score on fewer is mostly noise
 
+_FEW_CLASSES = 20
+_LABEL_NAMES = ("label", "class", "target", "y")
 _TRAIN, _VALID, _TEST = Split
 _DEAL = (_TRAIN, _TEST, _VALID, _TRAIN, _TRAIN)
 _PARTS = {"train": _TRAIN, "training": _TRAIN, "test": _TEST, "testing": _TEST} | dict.fromkeys(
@@ -64,14 +67,25 @@ def labels_of(graph: Graph, predict: str | None = None) -> Labels:
 
 
 def predictable(graph: Graph) -> list[str]:
-    """Every attribute that can be learned, as `TYPE:ATTRIBUTE`."""
-    return [
-        f"{kind}:{name}"
-        for kind, nodes in graph.nodes.items()
-        for name, values in nodes.attributes.items()
-        if name != "split"
-        and 2 <= len(set(filter(None, values))) <= min(MOST_CLASSES, sum(map(bool, values)) - 1)
-    ]
+    """Every attribute that can be learned, as `TYPE:ATTRIBUTE`, the most class-like first."""
+    ranks = {}
+    for kind, nodes in graph.nodes.items():
+        for name, values in nodes.attributes.items():
+            classes, labelled = set(filter(None, values)), sum(map(bool, values))
+            if name != "split" and 2 <= len(classes) <= min(MOST_CLASSES, labelled - 1):
+                ranks[f"{kind}:{name}"] = _unlikeness(name, classes, labelled)
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def _unlikeness(name: str, classes: set[str], labelled: int) -> tuple[bool, bool, bool, int]:
+    """Sorts an attribute called a label first, then few classes before many, words before numbers.
+
+    Among words for few classes, the graph's own order stands.
+    """
+    is_many = len(classes) > min(_FEW_CLASSES, labelled / 2)
+    is_numeric = not any(character.isalpha() for value in classes for character in value)
+    size = len(classes) if is_many or is_numeric else 0
+    return name.casefold() not in _LABEL_NAMES, is_many, is_numeric, size
 
 
 def _target(graph: Graph, predict: str | None) -> tuple[str, str]:

@@ -13,15 +13,18 @@ from safetensors import SafetensorError
 
 from hetviz.caching import cached_on_first_argument
 from hetviz.errors import InputError
-from hetviz.graph import Graph
+from hetviz.graph import Graph, Relation
 from hetviz.layers.routes import MetapathWiring
 from hetviz.metapaths import to_text
 from hetviz.training.classifier import Classifier
+from hetviz.training.features import as_read, plan_inputs
+from hetviz.training.label_copies import named_after_label
+from hetviz.training.labels import Labels, labels_of
 from hetviz.training.limits import check_memory
 from hetviz.training.memory import memory_needed, parameter_count
-from hetviz.training.settings import Settings
+from hetviz.training.settings import LeftOut, Settings
 
-VERSION = 1
+VERSION = 2  # adds "left_out"
 _KEY = "hetviz-model"
 _DAMAGED = "This model file is damaged"
 
@@ -34,6 +37,7 @@ def model_to_bytes(model: Classifier) -> bytes:
         "layout": _layout(model.graph),
         "classes": model.classes,
         "settings": asdict(_pinned(model)),
+        "left_out": model.plan.left_out,
         "checksum": _checksum(tensors),
     }
     return safetensors.torch.save(tensors, {_KEY: json.dumps(about)})
@@ -49,15 +53,19 @@ def model_from_bytes(data: bytes, graph: Graph, memory_limit: int | None = None)
                 f"This model was trained on another graph, {str(about['graph'])[:100]!r}: its "
                 f"nodes, features or relations differ from those of {graph.name!r}."
             )
-        settings = Settings(**about["settings"])
-        if parameter_count(graph, settings) != sum(t.numel() for t in tensors.values()):
+        settings = _settings(graph, about)
+        plan = plan_inputs(graph, settings, labels_of(graph, settings.predict))
+        expected = parameter_count(*as_read(graph, settings, plan))
+        if expected != sum(t.numel() for t in tensors.values()):
             raise InputError(f"{_DAMAGED}: its weights do not fit its settings.")
         check_memory(memory_needed(graph, settings), memory_limit)
         model = Classifier(graph, settings, torch.Generator()).requires_grad_(False)
         if list(model.classes) != about["classes"]:
             raise InputError(f"This model predicts other classes than those of {graph.name!r}.")
         model.load_state_dict(tensors)
-    except (KeyError, TypeError, RuntimeError):
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError, RuntimeError):
         raise InputError(f"{_DAMAGED}: its settings or weights are incomplete.") from None
     if not all(weight.isfinite().all() for weight in model.parameters()):
         raise InputError(f"{_DAMAGED}: some weights are not finite numbers.")
@@ -82,7 +90,30 @@ def load_model(path: str | Path, graph: Graph) -> Classifier:
 def _pinned(model: Classifier) -> Settings:
     """With the metapaths named, because the proposed ones depend on the edges."""
     paths = model.wiring.routes if isinstance(model.wiring, MetapathWiring) else ()
-    return replace(model.settings, metapaths=tuple(to_text(model.graph, path) for path in paths))
+    texts = tuple(to_text(model.graph, path) for path in paths)
+    return replace(model.settings, metapaths=texts, left_out=None)
+
+
+def _settings(graph: Graph, about: dict[str, Any]) -> Settings:
+    """The model reads what it read in training, whatever the data would now have it leave out."""
+    settings = Settings(**about["settings"] | {"left_out": None})
+    labels = labels_of(graph, settings.predict)
+    if about["version"] == 1:
+        left_out = _left_out_by_name(graph, labels)
+    else:
+        columns, relations = about["left_out"]
+        left_out = LeftOut(
+            tuple((kind, place) for kind, place in columns), tuple(Relation(*r) for r in relations)
+        )
+    if left_out == plan_inputs(graph, settings, labels).left_out:
+        return settings
+    return replace(settings, left_out=left_out)
+
+
+def _left_out_by_name(graph: Graph, labels: Labels) -> LeftOut:
+    """All that a model of version 1 did not read."""
+    places = sorted(named_after_label(graph.nodes[labels.node_type], labels))
+    return LeftOut(tuple((labels.node_type, place) for place in places), ())
 
 
 def _read(data: bytes) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
@@ -95,10 +126,10 @@ def _read(data: bytes) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
         raise InputError("This is not a safetensors file, or it is damaged or cut short.") from None
     if about is None:
         raise InputError("This safetensors file does not hold a hetviz model.")
-    if about.get("version") != VERSION:
+    if about.get("version") not in (1, VERSION):
         raise InputError(
             f"This model file has format version {str(about.get('version'))[:20]}, and this "
-            f"hetviz reads version {VERSION}. Upgrade hetviz, or train the model again."
+            f"hetviz reads up to version {VERSION}. Upgrade hetviz, or train the model again."
         )
     return tensors, about
 

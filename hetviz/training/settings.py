@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from hetviz.errors import InputError, unknown
+from hetviz.graph import Relation
 from hetviz.scene.choices import (
     INSTANCE_ENCODERS,
     MOST_INSTANCES,
@@ -32,6 +33,13 @@ _WHOLE_NUMBERS = {
 }
 
 
+class LeftOut(NamedTuple):
+    """What a model does not read, of its own accord."""
+
+    columns: tuple[tuple[str, int], ...]  # each by its node type and its place
+    relations: tuple[Relation, ...]  # each with its inverse
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """`default_settings` fills these in for a graph, and `dataclasses.replace` checks again."""
@@ -50,6 +58,9 @@ class Settings:
     readout: bool = True  # a linear map to the classes; without it, the last layer gives them
     inverses: bool = True
     without: tuple[str, ...] = ()  # relations left out, each in both directions
+    keep_label_copies: bool = False  # read the columns and relations that repeat the label
+    keep_constant_columns: bool = True  # though a type that has no others then has no embedding
+    left_out: LeftOut | None = None  # as a saved model fixed it; None finds it in the data
     metapaths: tuple[str, ...] = ()  # for han and magnn, as text; by default proposed
     instance_encoder: InstanceEncoder = "rotation"  # for magnn
     most_instances: int = MOST_INSTANCES  # of one metapath; more are sampled with the seed

@@ -26,7 +26,7 @@ def test_json_has_a_test_value_per_seed_and_the_model_is_saved(capsys, tmp_path)
 def test_a_users_files_train_with_a_table_and_a_progress_bar(capsys, tmp_path, monkeypatch):
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
-    nodes = "".join(f"n{i},{'ab'[i % 2]},{i % 2 * 5000}\n" for i in range(20))
+    nodes = "".join(f"n{i},{'ab'[i % 2]},{i % 2 * 5000 + i}\n" for i in range(20))
     (tmp_path / "nodes.csv").write_text("id,team,income\n" + nodes)
     (tmp_path / "edges.csv").write_text("source,target\nn0,n2\nn1,n3\n")
     assert train(tmp_path, "--model", "mlp", "--predict", "team", "--seeds", 2, "--epochs", 20) == 0

@@ -43,9 +43,9 @@ def test_a_given_split_is_kept_and_validation_comes_out_of_train():
 
 @pytest.mark.parametrize("name", ["verdict", " Verdict", "verdict=good", "verdict_bad"])
 def test_a_feature_that_names_the_answer_is_not_an_input(name):
-    features = np.stack([ANSWER, ANSWER * 0 + 5], 1).astype(np.float32)
+    features = np.stack([ANSWER, np.arange(40) // 8], 1).astype(np.float32)
     graph = with_items(GRAPH, features=features, feature_names=(name, "verdicts_given"))
-    assert item_inputs(graph).tolist() == [[5]] * 40
+    assert item_inputs(graph).tolist() == [[row // 8] for row in range(40)]
 
 
 def test_a_numeric_column_can_be_predicted_and_is_then_no_input():
@@ -55,9 +55,10 @@ def test_a_numeric_column_can_be_predicted_and_is_then_no_input():
 
 
 def test_columns_on_a_large_scale_are_standardised():
-    features = np.stack([ANSWER * 4e9, ANSWER * 3, ANSWER * 0 + 2020], 1).astype(np.float32)
+    rich = np.arange(40) // 20
+    features = np.stack([rich * 4e9, rich * 3, rich * 0 + 2020], 1).astype(np.float32)
     graph = with_items(GRAPH, features=features, feature_names=("price", "stars", "year"))
-    assert item_inputs(graph)[:2].tolist() == [[-1, 0, 0], [1, 3, 0]]
+    assert item_inputs(graph, keep_constant_columns=True)[19:21].tolist() == [[-1, 0, 0], [1, 3, 0]]
 
 
 @pytest.mark.parametrize(
@@ -74,6 +75,18 @@ def test_columns_on_a_large_scale_are_standardised():
 def test_refusals(graph, predict, message):
     with pytest.raises(InputError, match=message):
         labels_of(graph, predict)
+
+
+def test_the_most_class_like_attribute_comes_first():
+    rows = range(200)
+    columns = {
+        "age": tuple(str(18 + row % 63) for row in rows),
+        "city": tuple(f"city {row % 40}" for row in rows),
+        "floor": tuple(str(row % 2) for row in rows),
+        "team": tuple("abcd"[row % 4] for row in rows),
+    }
+    assert predictable(one_type(**columns)) == ["n:team", "n:floor", "n:city", "n:age"]
+    assert predictable(one_type(**columns, Label=columns["age"]))[0] == "n:Label"
 
 
 def test_only_attributes_that_group_nodes_are_offered():

@@ -50,7 +50,7 @@ def test_version_1_files_still_load(model):
         (SAVED[:-5], "cut short"),
         (SAVED[:-1] + bytes([SAVED[-1] ^ 1]), "checksum"),
         (safetensors.torch.save({"w": torch.ones(1)}), "does not hold a hetviz model"),
-        (with_header(version=2), "format version 2"),
+        (with_header(version=3), "format version 3"),
         (with_header({"width": 4096}), "do not fit its settings"),
         (with_header({"colour": 1}), "incomplete"),
     ],

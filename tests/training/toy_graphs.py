@@ -50,3 +50,42 @@ def with_items(graph, **changes):
 
 
 GRAPH = edge_type_graph()
+
+
+HAS_TOPIC, WRITES = Relation("paper", "has_topic", "topic"), Relation("author", "writes", "paper")
+TOPICS = ("Graphs", "Language", "Vision")
+
+
+def topic_numbers(papers=150):
+    return np.arange(papers) % len(TOPICS)
+
+
+def papers_graph(columns=(), edges=(), papers=150):
+    """Papers whose topic only these columns and edges can tell: the rest is noise."""
+    rows = np.arange(papers)
+    columns = {"noise": np.sin(rows * rows)} | dict(columns)
+    edges = {WRITES: (rows * rows // 7 % 20, rows)} | dict(edges)
+    return Graph(
+        "papers",
+        {
+            "paper": node_set(
+                "p",
+                papers,
+                features=np.stack(list(columns.values()), 1).astype(np.float32),
+                feature_names=tuple(columns),
+                attributes={"topic": tuple(TOPICS[n] for n in topic_numbers(papers))},
+            ),
+            "author": node_set("a", 20),
+            "topic": node_set("t", 6),
+        },
+        {relation: EdgeSet.merged(relation, *ends) for relation, ends in edges.items()},
+        label=("paper", "topic"),
+    )
+
+
+def untidy_graph():
+    """With every kind of column and relation that a model leaves out or rescales."""
+    rows, topics = np.arange(150), topic_numbers()
+    columns = {"area": 7 - topics, "one": rows * 0 + 1, "salary": 40_000 + rows * 911 % 50_000}
+    columns["topic_Vision"] = np.cos(rows)  # named like a copy, but none
+    return papers_graph(columns, {HAS_TOPIC: (rows, topics)})
