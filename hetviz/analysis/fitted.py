@@ -43,7 +43,14 @@ def fitted_input_names(fitted: Classifier, node_type: str) -> tuple[str, ...]:
     nodes, plan = fitted.graph.nodes[node_type], fitted.plan
     if node_type in plan.projected:
         return tuple(f"h{place + 1}" for place in range(plan.widths[node_type]))
-    return tuple(nodes.feature_names[i] for i in plan.columns[node_type]) or nodes.names
+    names = input_names(nodes.feature_names, plan.standardised[node_type])
+    return tuple(names[i] for i in plan.columns[node_type]) or nodes.names
+
+
+def input_names(names: tuple[str, ...], standardised: list[int]) -> tuple[str, ...]:
+    """A rescaled column says so, since its numbers are not those in the user's file."""
+    rescaled = set(standardised)
+    return tuple(f"{name} (z-score)" if i in rescaled else name for i, name in enumerate(names))
 
 
 def class_chances(fitted: Classifier, node: Node, output: Tensor) -> dict[str, float] | None:

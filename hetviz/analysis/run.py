@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hetviz.analysis.fitted import fitted_input_names, fitted_inputs, fitted_stack
+from hetviz.analysis.fitted import fitted_input_names, fitted_inputs, fitted_stack, input_names
 from hetviz.analysis.presets import topics, weights_of
 from hetviz.analysis.stack import LAYER_WHAT_IFS, projection_of, stack_of
 from hetviz.caching import cached_on_first_argument
 from hetviz.errors import InputError, unknown
-from hetviz.graph import Graph, Node, Wiring
+from hetviz.graph import Graph, Node, NodeSet, Wiring
 from hetviz.graph.wiring import Rows
 from hetviz.layers import InputProjection, Layer, ProjectionTrace, Trace
 from hetviz.layers.stages import prune
@@ -21,6 +21,8 @@ from hetviz.scene.choices import MODELS, WIDTH, ModelName, Weights
 from hetviz.scene.resolve import wiring_of
 from hetviz.scene.value import MODEL, WHAT_IFS
 from hetviz.training.classifier import Classifier
+from hetviz.training.features import feature_matrix, large_columns
+from hetviz.training.input_notes import scaling_note
 
 MOST_ARROWS_AT_ONCE = 50_000  # up to here the whole graph takes about as long as a part
 LARGEST_SHARE = (
@@ -46,12 +48,27 @@ class Run:
         """The same model with another scene's what-ifs."""
         return run_of(self.graph, self.model, scene, self.fitted)
 
+    def standardised(self, node_type: str) -> list[int]:
+        """The feature columns that a random HGT rescales. Its scores multiply features by features,
+        so large ones would give one neighbour all the attention. An RGCN reads them as they are.
+        """
+        is_random_hgt = (self.model, self.weights) == ("hgt", "random")
+        return large_columns(self.graph.nodes[node_type]) if is_random_hgt else []
+
+    @property
+    def scaling(self) -> str:
+        """In words, which of the graph's features are standardised. Empty if none is."""
+        if self.fitted is not None:
+            return scaling_note(self.graph, self.fitted.plan.standardised)
+        return scaling_note(self.graph, {t: self.standardised(t) for t in self.graph.nodes})
+
     def features(self, node_type: str, rows: Rows) -> Tensor:
         """What a visitor can edit. For a fitted model, that is its first layer's input."""
         if self.fitted is not None:
             chosen = fitted_inputs(self.fitted)[node_type][rows]
         else:
-            table = self.graph.nodes[node_type].features
+            nodes = self.graph.nodes[node_type]
+            table = _standardised(nodes) if self.standardised(node_type) else nodes.features
             if table is None:
                 table = _embedding_tables(self.graph, self.scene.seed)[node_type]
             chosen = torch.from_numpy(table[rows]).float()
@@ -119,7 +136,8 @@ class Run:
     def feature_names(self, node_type: str) -> tuple[str, ...]:
         if self.fitted is not None:
             return fitted_input_names(self.fitted, node_type)
-        return self.graph.nodes[node_type].feature_names or _numbered("x", WIDTH)
+        names = self.graph.nodes[node_type].feature_names or _numbered("x", WIDTH)
+        return input_names(names, self.standardised(node_type))
 
     def dimension_names(self, node_type: str, layer: int) -> tuple[str, ...]:
         """The names of a layer's output numbers; layer 0 is the input."""
@@ -165,6 +183,14 @@ def _edited(run: Run) -> Run:
         if column >= len(run.feature_names(node.type)):
             raise InputError(f"{run.graph.name_of(node)} has no feature in column {column}.")
     return replace(run, edited_features=edits)
+
+
+@cached_on_first_argument(1)
+def _standardised(nodes: NodeSet) -> np.ndarray:
+    """With the large columns rescaled, and rounded as the page prints them."""
+    table, large = np.array(nodes.features, np.float32), large_columns(nodes)
+    table[:, large] = feature_matrix(nodes, tuple(large)).round(2)
+    return table
 
 
 @cached_on_first_argument(4)

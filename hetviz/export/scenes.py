@@ -20,7 +20,9 @@ from hetviz.scene.resolve import wiring_of
 from hetviz.training.classifier import Classifier
 from hetviz.training.labels import Labels
 
-_FITTED = "As in training, features that hold the label are left out, and large ones standardised."
+_FITTED = (
+    "The features and relations are those that it was trained on. Large values are standardised."
+)
 
 
 def export_pyg(view: Explanation[Any], path: str | Path) -> list[Path]:
@@ -65,6 +67,7 @@ def _notes(run: Run) -> list[str]:
     notes = {
         "Each relation comes with its inverse, as messages only follow arrows.": run.graph.edges,
         _FITTED: is_fitted,
+        "Large features are standardised, as on the page.": run.scaling and not is_fitted,
         "The edges that the scene removes are left out, with their inverses.": scene.cut,
         "The scene's edits to features are made.": scene.feature and not is_fitted,
         "A type with edited inputs has the first layer's input as x.": scene.feature and is_fitted,
