@@ -1,13 +1,16 @@
 """What the chapters that train need of a graph: an attribute to predict."""
 
-from chapters.controls import menu
+from chapters.controls import flag, menu
 from chapters.shell import assemble, graph_view, shown
 from hetviz.caching import cached_on_first_argument
 from hetviz.errors import InputError
 from hetviz.figures.html import Child, el, setting
+from hetviz.figures.layout import shortened
 from hetviz.figures.network import Emphasis
 from hetviz.graph import Graph
+from hetviz.training.input_notes import copies_note
 from hetviz.training.labels import labels_of, predictable
+from hetviz.training.settings import Settings
 from live.frame import Frame, Visit
 
 GENERATED = "generated-1000"
@@ -29,8 +32,38 @@ def _learnable(graph: Graph) -> list[str]:
 
 def predicted(visit: Visit) -> str | None:
     """As `TYPE:ATTRIBUTE`. None if the graph has nothing to learn."""
-    choices = _learnable(visit.graph)
-    return visit.scene.predict if visit.scene.predict in choices else next(iter(choices), None)
+    return _asked_for(visit) or next(iter(_learnable(visit.graph)), None)
+
+
+def _asked_for(visit: Visit) -> str | None:
+    if visit.scene.predict is None:
+        return None
+    try:
+        labels = labels_of(visit.graph, visit.scene.predict)
+    except InputError:
+        return None
+    return f"{labels.node_type}:{labels.attribute}"
+
+
+def note_other_attribute(frame: Frame, visit: Visit) -> None:
+    if (asked := visit.scene.predict) is not None and _asked_for(visit) is None:
+        frame.note(
+            f"“{shortened(asked, 40)}” names no attribute of this graph that can be learned, so "
+            f"this page predicts “{predicted(visit)}”."
+        )
+
+
+def label_copies_switch(visit: Visit, settings: Settings) -> Child:
+    """To stand beside a score. Nothing, on a graph that holds no copy of the label."""
+    text = copies_note(visit.graph, settings)
+    tip = "A model that can read the answer scores well, and learns nothing about the graph."
+    return bool(text) and el(
+        "p.note",
+        text,
+        " ",
+        flag("keep copies of the label", visit.scene, "keep_label_copies", tip),
+        data_label_copies=True,
+    )
 
 
 def setting_for(visit: Visit) -> str | None:
@@ -40,7 +73,7 @@ def setting_for(visit: Visit) -> str | None:
 
 
 def attribute_menu(visit: Visit) -> Child:
-    choices = _learnable(visit.graph)
+    choices = dict.fromkeys(filter(None, [*_learnable(visit.graph), predicted(visit)]))
     titles = {name: name.replace(":", ": ", 1) for name in choices}
     return len(choices) > 1 and menu("Predict", "predict", titles, predicted(visit))
 

@@ -13,7 +13,8 @@ from hetviz.figures.layout import shortened
 from hetviz.figures.numbers import counted
 from hetviz.figures.palette import NEUTRAL, SERIES, SYMBOLS, series_colour
 from hetviz.graph import Node, Split
-from hetviz.training.classifier import Classifier
+from hetviz.training.classifier import Classifier, split_for
+from hetviz.training.labels import UNLABELLED
 from hetviz.training.loop import Epoch
 
 PARTS = {Split.TRAIN: "training", Split.VALID: "validation", Split.TEST: "test"}
@@ -112,17 +113,20 @@ def class_map(shown: Snapshot, anchor: Snapshot, target: Node) -> Chart:
 
 
 def fitted_verdict(model: Classifier, node: Node, chances: Mapping[str, float]) -> Child:
-    (said, chance), labels = next(iter(chances.items())), model.labels
+    (said, chance), (second, its_chance), *_ = chances.items()
+    labels, part = model.labels, split_for(model.labels, model.settings)[node.row]
     verdict = (
         f"Your {model.settings.model.upper()} says ",
         el("b", said, data_prediction=True),
         f" ({chance:.0%})",
+        f"{chance:.0%}" == f"{its_chance:.0%}" and f", though it finds {second} as likely",
     )
-    if labels.split[node.row] not in PARTS:
+    if labels.actual[node.row] == UNLABELLED:
         return verdict, ". This node has no label."
-    label, part = labels.classes[labels.actual[node.row]], PARTS[Split(labels.split[node.row])]
+    label = labels.classes[labels.actual[node.row]]
+    place = f"a {PARTS[Split(part)]} node" if part in PARTS else "in no part of the split"
     outcome = "That is right" if label == said else f"That is wrong: its label is {label}"
-    return verdict, f". {outcome}. It is a {part} node."
+    return verdict, f". {outcome}. It is {place}."
 
 
 def mistakes(shown: Snapshot) -> Html:
@@ -141,7 +145,8 @@ def mistakes(shown: Snapshot) -> Html:
         rows.append(el("tr", el("th", name), (el("td", cell) for cell in cells)))
     head = el("tr", (el("th", title) for title in (labels.node_type, "it says", "label", "split")))
     count = f"{len(shown.mistakes):,} of {counted(len(labels.rows(*Split)), 'labelled node')}"
+    listed = " It is surest of these." * (len(shown.mistakes) > MOST_MISTAKES)
     return join(
-        notice(f"At this epoch it gets {count} wrong. It is surest of these; click one."),
+        notice(f"At this epoch it gets {count} wrong.{listed} Click a name to look into it."),
         scrolling_table("table.result", head, rows),
     )

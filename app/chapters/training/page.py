@@ -2,22 +2,30 @@
 
 import torch
 
-from chapters.controls import choice, menu, number_box, number_field, primary, slider
-from chapters.labelled import attribute_menu, larger_graph, predicted, without_labels
+from chapters.controls import choice, flag, menu, number_box, number_field, primary, slider
+from chapters.labelled import (
+    attribute_menu,
+    label_copies_switch,
+    note_other_attribute,
+    predicted,
+    without_labels,
+)
 from chapters.shell import Tab, assemble, graph_view, shown, tabs
+from chapters.training.sentences import about_epoch, note_other_epoch, progress, too_few
 from chapters.training.state import JOB, State, settings_of, state_of, training_job
 from hetviz.analysis.fitted import class_chances
-from hetviz.analysis.guide import FEW_LABELS
-from hetviz.analysis.progress import result_at, snapshot
+from hetviz.analysis.progress import snapshot
 from hetviz.figures.html import Child, action, el, join, notice, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.learning import PARTS, class_map, curves, fitted_verdict, mistakes
 from hetviz.figures.network import Emphasis
-from hetviz.figures.numbers import counted, spoken
+from hetviz.figures.numbers import spoken
 from hetviz.graph import Graph, Split
 from hetviz.scene.choices import MODELS, MOST_LAYERS
 from hetviz.scene.resolve import target_of
-from hetviz.training.labels import Labels, labels_of
+from hetviz.training.features import as_read, plan_inputs
+from hetviz.training.input_notes import input_notes
+from hetviz.training.labels import labels_of
 from hetviz.training.memory import parameter_count
 from hetviz.training.settings import ARCHITECTURES, Settings
 from live.frame import Frame, Visit
@@ -40,6 +48,8 @@ def draw(visit: Visit) -> Frame:
     )
     controls = job_controls(frame, JOB, job, settings.epochs + 1, begin)
     state = state_of(visit)
+    note_other_attribute(frame, visit)
+    note_other_epoch(frame, visit, state)
     panels: dict[str, Tab] = {}
     if state is not None:
         panels = {
@@ -60,7 +70,7 @@ def draw(visit: Visit) -> Frame:
             model_name,
             f" learn each {labels.node_type}'s {shortened(labels.attribute, 24)}?",
         ),
-        answer=shown(visit, "div", _progress(state), controls),
+        answer=shown(visit, "div", progress(state), controls, label_copies_switch(visit, settings)),
         left=_map(frame, visit, state)
         if state
         else graph_view(frame, visit, Emphasis(depth=1, fade=False)),
@@ -71,35 +81,18 @@ def draw(visit: Visit) -> Frame:
                 shown(visit, "div", _chosen(visit, state) if state else _task(graph, settings)),
             ),
             tabs(frame, visit, panels),
+            frame.slot("inputs", join(_inputs(visit, settings))),
         ),
     )
 
 
-def _progress(state: State | None) -> Child:
-    if state is None:
-        return el(
-            "p", "It starts from random weights, and sees the labels of the training nodes only."
-        )
-    if not state.ended:
-        latest = state.run.epochs[state.reached]
-        valid = f", {latest.valid_score:.0%} on validation"
-        return el(
-            "p.result", f"Epoch {state.reached}: {latest.train_score:.0%} right on training{valid}."
-        )
-    result = result_at(state.run, state.reached)
-    return el(
-        "p.result",
-        f"Validation chose epoch {result.epoch.number}. There it gets ",
-        el("b", f"{result.metrics['accuracy']:.1%}", data_accuracy=True),
-        f" of the test nodes right. Naming the commonest class gets {result.baseline:.1%}.",
-    )
-
-
-def _too_few(labels: Labels) -> Child:
-    tests = counted(len(labels.rows(Split.TEST)), "test node")
-    text = f"So few labels can only be memorised, and a score on {tests} is mostly luck. "
-    return len(labels.rows(Split.TRAIN)) < FEW_LABELS and el(
-        "p.note", text, larger_graph("button.link")
+def _inputs(visit: Visit, settings: Settings) -> Child:
+    notes = input_notes(visit.graph, settings)
+    tip = "A type with no other feature then gets this one, in place of a learned vector per node."
+    keep = flag("keep constant columns", visit.scene, "keep_constant_columns", tip)
+    return (
+        bool(notes.constants) and el("p", el("small", notes.constants), " ", keep),
+        (el("p", el("small", note)) for note in (notes.scaling, notes.split) if note),
     )
 
 
@@ -107,11 +100,12 @@ def _task(graph: Graph, settings: Settings) -> Child:
     labels = labels_of(graph, settings.predict)
     sizes = {part: len(labels.rows(part)) for part in Split}
     split = spoken(f"{size:,} for {PARTS[part]}" for part, size in sizes.items())
+    count = parameter_count(*as_read(graph, settings, plan_inputs(graph, settings, labels)))
     text = (
         f"{sum(sizes.values()):,} nodes carry one of {len(labels.classes)} labels: {split}. "
-        f"The model has {parameter_count(graph, settings):,} parameters."
+        f"The model has {count:,} parameters."
     )
-    return el("p.notice", text), _too_few(labels)
+    return el("p.notice", text), too_few(labels)
 
 
 def _map(frame: Frame, visit: Visit, state: State) -> Child:
@@ -138,7 +132,7 @@ def _map(frame: Frame, visit: Visit, state: State) -> Child:
 
 def _chosen(visit: Visit, state: State) -> Child:
     node, model = target_of(visit.graph, visit.scene), state.shown.model
-    verdict: Child = f"A {node.type} has no class to predict."
+    verdict: Child = f"Only nodes of the type {model.labels.node_type} have a class to predict."
     if node.type == model.labels.node_type:
         output = torch.from_numpy(state.shown.predictions.embeddings[node.row])
         verdict = fitted_verdict(model, node, class_chances(model, node, output) or {})
@@ -147,17 +141,12 @@ def _chosen(visit: Visit, state: State) -> Child:
         action("open-equation"),
     )
     name = el("b", shortened(visit.graph.name_of(node), 60))
-    return el("p.empty.result", name, ": ", verdict, " ", opens), _too_few(model.labels)
+    return el("p.empty.result", name, ": ", verdict, " ", opens), too_few(model.labels)
 
 
 def _curves(frame: Frame, state: State) -> Child:
     epochs = state.run.epochs[: state.reached + 1]
-    now = epochs[state.epoch]
-    sentence = (
-        f"At epoch {now.number} the training loss is {now.loss:.2f}, from {epochs[0].loss:.2f}."
-    )
-    if (gap := now.train_score - (now.valid_score or 0)) > 0.1:
-        sentence += f" Training accuracy is {100 * gap:.0f} points above validation: it memorises."
+    sentence = about_epoch(epochs[state.epoch], epochs[0], state.shown.model.labels)
     planned = state.run.settings.epochs
     charts = (
         frame.chart(
@@ -169,14 +158,15 @@ def _curves(frame: Frame, state: State) -> Child:
 
 
 def _form(visit: Visit, settings: Settings) -> Child:
-    def box(label: str, field: str, value: int, tip: str) -> Child:
-        entry = number_box(value, action("enter", field), label, step=1, min=0)
+    def box(label: str, field: str, value: int, tip: str, least: int = 1) -> Child:
+        entry = number_box(value, action("enter", field), label, step=1, min=least)
         return el("label.field", label, entry, data_tip=tip)
 
     depths = {depth + 1: str(depth + 1) for depth in range(MOST_LAYERS)}
+    stand_in = "one-hot ids" if settings.featureless == "one-hot" else "learned vectors"
     fixed = (
         f"Adam at a rate of {settings.learning_rate:g}, weight decay {settings.weight_decay:g}, "
-        f"dropout {settings.dropout:g}. A type without features gets learned vectors. "
+        f"dropout {settings.dropout:g}. A type without features gets {stand_in}. "
         "The same settings and seed always give the same numbers."
     )
     return (
@@ -186,7 +176,11 @@ def _form(visit: Visit, settings: Settings) -> Child:
             menu("Layers", "train_layers", depths, settings.layers),
             settings.model == "rgcn"
             and box(
-                "Bases", "train_bases", settings.bases or 0, "0 gives each relation a full matrix."
+                "Bases",
+                "train_bases",
+                settings.bases or 0,
+                "0 gives each relation a full matrix.",
+                0,
             ),
             box(
                 "Epochs",

@@ -23,6 +23,7 @@ class State:
     epoch: int  # the one that is shown
     anchor: int  # the one that is shown unless the visitor chooses another
     ended: bool
+    job_state: str
 
     @property
     def shown(self) -> Snapshot:
@@ -41,6 +42,8 @@ def settings_of(visit: Visit) -> Settings:
         predict=setting_for(visit),
         seed=scene.seed,
         refit=False,
+        keep_label_copies=scene.keep_label_copies,
+        keep_constant_columns=scene.keep_constant_columns,
         **changes,
     )
 
@@ -57,4 +60,4 @@ def state_of(visit: Visit) -> State | None:
     newest_ready, reached = max(run.ready), len(run.epochs) - 1
     anchor = run.best.number if ended else reached if is_paused else newest_ready
     epoch = anchor if visit.scene.epoch is None else min(visit.scene.epoch, reached)
-    return State(run, reached, epoch, anchor, ended)
+    return State(run, reached, epoch, anchor, ended, job.state)

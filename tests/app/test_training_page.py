@@ -1,0 +1,111 @@
+"""The Training page without a browser."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from chapters import CHAPTERS
+from chapters.training import draw
+from chapters.training.sentences import about_epoch, too_few
+from chapters.training.state import JOB
+from hetviz.figures.learning import fitted_verdict
+from hetviz.graph import Node
+from hetviz.scene import Scene
+from hetviz.scene.history import History
+from hetviz.training.labels import Labels
+from hetviz.training.loop import Epoch, start
+from hetviz.training.settings import Settings
+from live.frame import Visit
+from live.session import Session
+from live.visitor import Visitor
+from tests.release.pages import text_of
+from tests.training.toy_graphs import node_set, papers_graph, untidy_graph
+
+FIRST = Epoch(0, 1.39, 0.4, 1.4, 0.2)
+
+
+def labels(train, valid, test):
+    split = np.repeat([0, 1, 2], [train, valid, test])
+    return Labels("paper", "topic", ("a", "b"), split * 0, split, True)
+
+
+def drawn(graph, **fields):
+    frame = draw(Visit(Visitor(), History(Scene(**fields)), graph))
+    return {name: text_of(markup) for name, markup in frame.slots.items()}, frame.notes
+
+
+@pytest.mark.parametrize(
+    ("now", "sizes", "ending"),
+    [
+        (FIRST, (600, 200), "still random, and the training loss is 1.39."),
+        (Epoch(1, 1.388, 0.5, 1, 0.45), (600, 200), "is 1.388. It began at 1.390."),
+        (Epoch(1, 1.5, 0.5, 1, 0.2), (600, 200), "is 1.50. It began at 1.39."),
+        (Epoch(9, 0.1, 1, 1, 0.5), (5, 2), "could be chance with 2 validation nodes."),
+        (Epoch(9, 0.1, 1, 1, 0.8), (600, 200), "in part it memorises the training nodes."),
+    ],
+)
+def test_it_memorises_only_after_learning_and_beyond_chance(now, sizes, ending):
+    assert about_epoch(now, FIRST, labels(*sizes, 2)).endswith(ending)
+
+
+def test_few_training_nodes_do_not_make_a_large_test_lucky():
+    assert "only 20 labels" in (text := text_of(too_few(labels(20, 5, 1000))))
+    assert "luck" not in text
+    assert not too_few(labels(100, 30, 30))
+
+
+def test_a_verdict_admits_a_tie():
+    model = start(papers_graph(), Settings()).model
+    verdict = fitted_verdict(model, Node("paper", 0), {"Vision": 0.501, "Graphs": 0.499})
+    assert ", though it finds Graphs as likely" in verdict[0]
+
+
+def test_a_paused_or_stopped_run_says_so():
+    session = Session(visitor := Visitor(), CHAPTERS["training"])
+
+    def answer_after(*action):
+        session.act(*action)
+        assert visitor.jobs[JOB][1].wait(120)
+        session.act("redraw")
+        return text_of(session._sent["slots"]["answer"])
+
+    with visitor.presence:
+        session.open("")
+        assert "The run is paused, and will end at epoch 100." in answer_after("train", True)
+        answer_after("job", JOB, "step")
+        assert "partial: it was stopped at epoch 1 of 100." in answer_after("job", JOB, "stop")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"learner": "hgt"}, {"seed": 1}, {"train_width": 8}, {"predict": "year"}, {"epochs": 9}],
+)
+def test_a_chosen_epoch_goes_with_its_run(change):
+    chosen = History(Scene(epoch=5))
+    assert (chosen.set(change).scene.epoch, chosen.set({"node": "gcn"}).scene.epoch) == (None, 5)
+
+
+def test_the_page_names_what_it_leaves_out_and_the_switch_puts_it_back():
+    slots, _ = drawn(untidy_graph())
+    copies = "the column “area” and the relation “has_topic” from paper to topic match the topic"
+    assert f"{copies} exactly, so they are left out" in slots["answer"]
+    assert "Left out, because every node has the same value: “one” of paper." in slots["inputs"]
+    assert "standardised: “salary” of paper." in slots["inputs"]
+    kept, _ = drawn(untidy_graph(), keep_label_copies=True)
+    assert f"{copies} exactly, and they are kept" in kept["answer"]
+    for page, keep in ((slots, False), (kept, True)):
+        settings = Settings(keep_label_copies=keep, keep_constant_columns=False)
+        count = start(untidy_graph(), settings).result().parameters
+        assert f"The model has {count:,} parameters." in page["chosen"]
+
+
+def test_it_opens_on_the_class_and_says_when_it_cannot_predict_what_was_asked():
+    columns = {"age": tuple(str(18 + row % 63) for row in range(150)), "team": tuple("abc" * 50)}
+    graph = papers_graph()
+    nodes = {**graph.nodes, "paper": node_set("p", 150, attributes=columns)}
+    graph = replace(graph, nodes=nodes, label=None)
+    assert drawn(graph)[0]["question"].endswith("paper's team?")
+    assert drawn(graph, predict="age")[0]["question"].endswith("paper's age?")
+    (note,) = drawn(graph, predict="salary")[1]
+    assert note.startswith("“salary” names no attribute") and note.endswith("“paper:team”.")
