@@ -62,7 +62,7 @@ def mirror_note(split: LinkSplit) -> str:
         )
     return (
         f"In your split, {count:,} of the {total:,} test edges {'is' if count == 1 else 'are'} "
-        f"mirrored: {meaning}. The score is on the other {total - count:,}."
+        f"mirrored: {meaning}. That leaves {total - count:,} to score."
     )
 
 

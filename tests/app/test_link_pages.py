@@ -281,6 +281,16 @@ def test_printed_sums_hold_for_their_printed_numbers():
         assert total == pytest.approx(parts.sum(), abs=0.004)
 
 
+def test_the_stated_chance_of_a_true_negative_is_worked_out():
+    assert "is (1/5 + 0/8) / 2 = 0.100." in Page("links", "tab=negatives").trained().text("panel")
+
+
+def test_scores_that_rank_differently_look_different():
+    panel = Page("links", "link_epoch=1").trained().markup("panel")
+    scores = re.findall("plain score[^>]*>([^<]*)</td>", panel)
+    assert len(set(scores)) == len(scores) == 6
+
+
 def test_the_search_for_a_true_negative_acts_once():
     page = Page("links", "tab=negatives").trained()
     found = page.act("true-negative", 0).visitor.scene
@@ -292,7 +302,7 @@ def test_a_partial_run_says_so_and_gets_no_verdict():
     page = Page("links", "tab=split&leak=1").trained()
     assert page.text("answer").startswith("No. With their inverses left in")
     page.act("train", True).trained().press("Step").trained().press("Stop").trained()
-    assert "training stopped after 1 of 40 epochs" in page.text("job")
+    assert "epoch 1, stopped after 1 of 40 epochs" in page.text("job")
     assert page.text("answer").startswith("With their inverses left in")
     assert "the run with the leak is stopped after 1 of 40 epochs" in page.text("answer")
 
@@ -300,7 +310,7 @@ def test_a_partial_run_says_so_and_gets_no_verdict():
 def test_relations_are_not_ranked_by_ties_or_by_luck():
     page = Page("links", "tab=by-relation&constant=1&ties=optimistic")
     assert re.match(r"The MRR is 1\.000 for \d relations alike\.$", page.text("answer"))
-    assert "that gap may be luck" in page.set(constant=False).trained().text("answer")
+    assert "That gap may be the luck" in page.set(constant=False).trained().text("answer")
 
 
 def test_a_user_s_own_split_headlines_the_edges_that_are_not_mirrored():

@@ -103,10 +103,12 @@ def relations_part(study: Study) -> Part:
         text = f"Only {shortened(relation.name, 30)} is tested. Its MRR is {share(mrr)}."
         return Part(title, (el("p", text), every), (options, table), marks)
     text = _range(order)
-    ends = parts[order[0][0]], parts[order[-1][0]]
+    best, worst = (
+        max(map(parts.__getitem__, _alike(order, order[end][1])), key=len) for end in (0, -1)
+    )
     differ = share(order[0][1]) != share(order[-1][1])
-    if differ and not is_clearly_above(*ends, scene.ties, scene.filtered):
-        text += " With so few test edges, that gap may be luck."
+    if differ and not is_clearly_above(best, worst, scene.ties, scene.filtered):
+        text += " That gap may be the luck of the split."
     most = max(map(len, parts.values()))
     largest = [relation for relation, part in parts.items() if len(part) == most]
     weight = len(largest) == 1 and notice(
@@ -116,11 +118,15 @@ def relations_part(study: Study) -> Part:
     return Part(title, el("p", text), (options, weight, table, too_little(study)), marks)
 
 
+def _alike(order: list[tuple[Relation, float]], mrr: float) -> list[Relation]:
+    return [relation for relation, own in order if share(own) == share(mrr)]
+
+
 def _range(order: list[tuple[Relation, float]]) -> str:
     """Relations whose MRRs print alike are counted, so that none is singled out."""
 
     def end(mrr: float) -> str:
-        alike = [relation for relation, own in order if share(own) == share(mrr)]
+        alike = _alike(order, mrr)
         who = shortened(alike[0].name, 30) if len(alike) == 1 else f"{len(alike):,} relations"
         return f"{share(mrr)} for {who}"
 

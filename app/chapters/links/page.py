@@ -110,7 +110,9 @@ def _progress(study: Study) -> Html:
     leak = study.scene.leak
     job, model = study.jobs[leak], study.trained(leak)
     tip = "The epoch whose model is shown. The tab Training has the others."
-    state = study.unfinished(leak) and f" (training {study.unfinished(leak)})"
+    state = study.unfinished(leak)
+    if state and job is not None:  # while it lives, its progress bar says how far it is
+        state = f", {state}" if job.ended else " so far"
     epoch = model is not None and el("small", f"epoch {model.epoch}{state} ", data_tip=tip)
     is_unfinished = job is None or job.state != "finished"
     start = is_unfinished and el("button", "Train", data_do=action("train"))

@@ -52,12 +52,14 @@ def part(study: Study) -> Part:
 
 def banner(study: Study) -> Child:
     """For every tab: how the edges were split, and a user's own split's two scores."""
-    split, model, scores = study.split, study.ranked, ""
+    split, model, scores = study.split, study.trained(study.scene.leak), ""
     if model is not None and split.mirrored(Split.TEST).any():
+        kind = "a leaky" if split.leak else "a filtered"
         honest, given = (share(ranks.metrics()["mrr"]) for ranks in (model.ranks, model.as_given))
-        scores = f" The filtered MRR is {honest} on those, and {given} on all, as given."
+        scores = f" {study.model_name} has {kind} MRR of {honest} on those"
+        scores += f", and {given} on all, as given."
         if split.is_all_mirrored():
-            scores = " The ranks below are those of the mirrored edges, as given."
+            scores = " This page ranks the mirrored edges, as given."
     note = origin_note(split)
     return bool(note) and el("p.empty.link-origin", note, el("span.result", scores))
 

@@ -18,7 +18,12 @@ class Replacements(NamedTuple):
     allowed: int
     wrong_type: int
     held_out: int  # they make a validation or test edge
-    true_rate: float  # the chance that one negative is such an edge
+    ends: list[tuple[int, int]]  # the held-out and the allowed, of each end that allows any
+
+    @property
+    def true_rate(self) -> float:
+        """The chance that a negative is a held-out edge: an end is picked, then a replacement."""
+        return sum(held_out / allowed / len(self.ends) for held_out, allowed in self.ends)
 
 
 def positives(split: LinkSplit, node: Node, has_encoder: bool) -> list[Edge]:
@@ -41,7 +46,5 @@ def replacements(split: LinkSplit, edge: Edge, candidates: Candidates) -> Replac
     every = Corrupter(split.training_facts, candidates).allowed(queries)
     typed = Corrupter(split.training_facts).allowed(queries)
     held_out = typed - Corrupter(split.all_facts).allowed(queries)
-    # An end is picked first, so the replacements of the end that has fewer are drawn more often.
-    rates = held_out[every > 0] / every[every > 0]
-    allowed, wrong_type, hidden = (int(n.sum()) for n in (every, every - typed, held_out))
-    return Replacements(allowed, wrong_type, hidden, float(rates.mean()) if allowed else 0.0)
+    ends = [(int(held_out[end]), int(every[end])) for end in (1, 0) if every[end]]  # head first
+    return Replacements(int(every.sum()), int((every - typed).sum()), int(held_out.sum()), ends)

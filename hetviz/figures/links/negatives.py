@@ -109,10 +109,13 @@ def what_could_be_drawn(found: Replacements) -> Html:
     )
     true = " None makes a hidden edge, but unobserved does not mean false."
     if found.held_out:
-        rate = f"{found.true_rate:.1%}" if found.true_rate >= 0.001 else "under 0.1%"
+        rate = " + ".join(f"{held_out:,}/{allowed:,}" for held_out, allowed in found.ends)
+        how = "Only one end can be replaced"
+        if len(found.ends) == 2:
+            rate, how = f"({rate}) / 2", "Head and tail are replaced equally often"
         true = (
-            f" {found.held_out:,} would make a hidden true edge, so {rate} of its negatives are in "
-            "fact true. Avoiding those would tell training where the hidden edges are."
+            f" {found.held_out:,} would make a hidden true edge, and to avoid those would be a "
+            f"leak. {how}, so the chance of drawing one is {rate} = {share(found.true_rate)}."
         )
     allowed = counted(found.allowed, "replacement")
     return join(f"This edge has {allowed} that training does not know.", wrong, true)

@@ -7,7 +7,7 @@ import numpy as np
 from hetviz.analysis.links.queries import Question
 from hetviz.figures.html import Child, Html, el, join
 from hetviz.figures.links.words import ROLE_COLOURS, bar, rank_text, role, share, table
-from hetviz.figures.numbers import counted, number
+from hetviz.figures.numbers import apart, counted
 from hetviz.figures.palette import FAINT, palette_of
 from hetviz.links.questions import Ranking, Standing
 from hetviz.scene.link_choices import Ties
@@ -37,6 +37,7 @@ def candidates(ranking: Ranking, question: Question, filtered: bool, most: int =
     struck = ranking.known & filtered
     if question.answer:
         struck[ranking.place_of(question.answer)] = False
+    scores = dict(zip(places, apart(*ranking.scores[places].tolist()), strict=True))
     low, high = float(ranking.scores[-1]), float(ranking.scores[0])
 
     def row(place: int) -> Html:
@@ -57,7 +58,7 @@ def candidates(ranking: Ranking, question: Question, filtered: bool, most: int =
                 and ("–" if struck[place] else _place_among(ranking.scores, place, struck)),
             ),
             el("th", palette.node(candidate.node), data_tip=graph.name_of(candidate.node)),
-            el("td.plain.score", number(candidate.score)),
+            el("td.plain.score", scores[place]),
             bar(candidate.score, FAINT if known is None else ROLE_COLOURS[known], low, high),
             el("td", status),
             data_link=link,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hetviz.analysis.links.support import Reason
 from hetviz.figures.html import Child, Html, el, setting
 from hetviz.figures.links.words import name, table
-from hetviz.figures.numbers import fine, number
+from hetviz.figures.numbers import apart, fine
 from hetviz.figures.palette import palette_of
 from hetviz.graph import Graph
 from hetviz.links.questions import Candidate
@@ -15,6 +15,8 @@ from hetviz.metapaths import Joining, label
 def suggestions(
     graph: Graph, found: Sequence[tuple[Candidate, Joining]], chosen: Candidate
 ) -> Html:
+    scores = apart(*(candidate.score for candidate, _ in found))
+
     def row(place: int, candidate: Candidate, joining: Joining) -> Html:
         best: Child = el("span.silent", f"none within {joining.searched} steps")
         if joining.connections:
@@ -23,7 +25,7 @@ def suggestions(
         return el(
             "tr.sought" if candidate is chosen else "tr",
             el("th.result", el("button.link", text, data_tip=graph.name_of(candidate.node))),
-            el("td.plain.result", number(candidate.score)),
+            el("td.plain.result", scores[place]),
             el("td.result", best),
             data_do=setting(suggestion=place),
             data_link=palette_of(graph).node_link(candidate.node),
