@@ -76,7 +76,7 @@ def keep_searching(frame: Frame, visit: Visit, start: Node, end: Node) -> None:
     scene = visit.scene
     if scene.further and _quickly_joined(visit, start, end).searched < scene.longest:
         steps = partial(searches, visit.graph.wiring(), start, end, scene.longest, scene.damping)
-        work = Work(steps, BYTES_PER_HALF * MOST_HALVES)
+        work: Work[Joining] = Work(steps, BYTES_PER_HALF * MOST_HALVES)
         _keep_going(frame, visit, _search_key(visit, start, end), work)
 
 
@@ -93,7 +93,8 @@ def search_status(
 ) -> Child:
     if joined and joined.searched == visit.scene.longest:
         return None
-    job, button = _search_job(visit, start, end), primary("Search further", action("deepen"))
+    job = _search_job(visit, start, end)
+    button = el("button", "Search further", data_do=action("deepen"))
     if job and job.state == "finished":
         button = el("span", "Longer paths are too many to search.")
     text = "Searching. "

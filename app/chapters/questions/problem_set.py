@@ -34,6 +34,14 @@ def _order(scene: Scene) -> tuple[tuple[int, ...], tuple[str, ...]]:
     return tuple(seeds_in(scene.sheets)), tuple(questions_without(scene.sheet_without))
 
 
+def _fault_in_seeds(scene: Scene) -> str | None:
+    try:
+        seeds_in(scene.sheets)
+    except InputError as error:
+        return str(error)
+    return None
+
+
 def _downloads(frame: Frame, visit: Visit) -> Child:
     """One sheet is made within a click. Those of a class are made in the pool."""
     seeds, names = order = _order(visit.scene)
@@ -61,11 +69,9 @@ def _previewed(number: int, name: str, seed: int) -> Html:
 
 def view(frame: Frame, visit: Visit) -> View:
     scene = visit.scene
-    try:
-        seeds, names = _order(scene)
-    except InputError as error:
-        frame.note(f"There is no sheet to download. {error}")
-        seeds, names = (), ()
+    if fault := _fault_in_seeds(scene):
+        frame.note(f"There is no sheet to download. {fault}")
+    seeds, names = ((), ()) if fault else _order(scene)
     box = el(
         "input",
         type="text",
@@ -122,6 +128,8 @@ def _set_seeds(visit: Visit, text: object) -> History:
 
 def _download(visit: Visit, key: object) -> Download | None:
     """For a class, the first click makes the sheets."""
+    if _fault_in_seeds(visit.scene):  # the page says so already
+        return None
     seeds, names = order = _order(visit.scene)
     sheets: Sequence[Sheet]
     if len(seeds) == 1:
