@@ -12,7 +12,7 @@ from torch_geometric import nn as pyg
 from hetviz.graph import Graph, Wiring
 from hetviz.layers import HGTLayer, RGCNLayer
 from hetviz.layers.decomposition import BasisWeights
-from hetviz.layers.kernels.layout import Table
+from hetviz.layers.kernels.layout import NodeLayout
 from hetviz.layers.stages import receivers, receiving
 from hetviz.training.classifier import Classification, Classifier
 from hetviz.training.encoder import Batch
@@ -42,7 +42,7 @@ class PyGRGCN(nn.Module):
         self.arrows = cache(self._arrows)
 
     def _arrows(self, wiring: Wiring) -> Tensor:
-        sources, targets = Table(wiring.sizes).starts, Table(receivers(wiring)).starts
+        sources, targets = NodeLayout(wiring.sizes).starts, NodeLayout(receivers(wiring)).starts
         parts = [
             [u + sources[r.source], v + targets[r.target], u * 0 + self.relations.index(r)]
             for r, (u, v) in wiring.edges.items()
@@ -50,9 +50,9 @@ class PyGRGCN(nn.Module):
         return torch.from_numpy(np.concatenate(parts, axis=1))
 
     def forward(self, h: Mapping[str, Tensor], wiring: Wiring) -> tuple[dict[str, Tensor], None]:
-        nodes, arrows = Table(receivers(wiring)), self.arrows(wiring)
+        nodes, arrows = NodeLayout(receivers(wiring)), self.arrows(wiring)
         own = nodes.join({t: x @ self.self_weight[t].T for t, x in receiving(h, wiring).items()})
-        heard = self.conv((Table(wiring.sizes).join(h), own), arrows[:2], arrows[2])
+        heard = self.conv((NodeLayout(wiring.sizes).join(h), own), arrows[:2], arrows[2])
         return nodes.split((own + heard).relu()), None
 
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from hetviz.graph import Node, Wiring
-from hetviz.layers.kernels.adjacency import Untyped, untyped
+from hetviz.layers.kernels.adjacency import Adjacency, normalised_adjacency
 from hetviz.layers.parameters import frozen, glorot
 from hetviz.layers.stages import Stage
 
@@ -71,7 +71,7 @@ class GCNLayer(nn.Module):
         trace: Sequence[Node] = (),
         whole: Wiring | None = None,
     ) -> tuple[dict[str, Tensor], dict[Node, GCNTrace]]:
-        graph = untyped(wiring, wiring.whole if isinstance(wiring, Stage) else whole)
+        graph = normalised_adjacency(wiring, wiring.whole if isinstance(wiring, Stage) else whole)
         x = graph.senders.join({t: self.pad(t, h[t]) for t in wiring.sizes})  # x̃_u
         total = graph.shares @ (x @ self.weight.T) + self.bias  # Σ_u W x̃_u / sqrt(deg deg) + b
         output = total.relu() if self.relu else total
@@ -88,7 +88,7 @@ class GCNLayer(nn.Module):
 
     @torch.no_grad()
     def _trace(
-        self, node: Node, x: Tensor, wiring: Wiring, graph: Untyped, total: Tensor, output: Tensor
+        self, node: Node, x: Tensor, wiring: Wiring, graph: Adjacency, total: Tensor, output: Tensor
     ) -> GCNTrace:
         row = graph.receivers.starts[node.type] + node.row
         entries = slice(*graph.shares.starts[row : row + 2].tolist())

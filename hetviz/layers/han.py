@@ -8,10 +8,10 @@ from torch.nn import functional
 
 from hetviz.errors import InputError
 from hetviz.graph import Node
-from hetviz.layers.kernels.routes import operators_of
+from hetviz.layers.kernels.routes import route_operators
 from hetviz.layers.parameters import Owned, glorot
 from hetviz.layers.routes import MetapathWiring
-from hetviz.layers.semantic import MetapathTrace, SemanticAttention, Within, traced
+from hetviz.layers.semantic import IntraMetapath, MetapathTrace, SemanticAttention, traced
 from hetviz.metapaths import Metapath
 
 SLOPE = 0.2
@@ -53,13 +53,17 @@ class HANLayer(nn.Module):
             traces |= {v: traced(v, h[t], within, between, output[t]) for v in trace if v.type == t}
         return wiring.outputs(output), traces
 
-    def attend(self, h: Mapping[str, Tensor], wiring: MetapathWiring, path: Metapath) -> Within:
+    def attend(
+        self, h: Mapping[str, Tensor], wiring: MetapathWiring, path: Metapath
+    ) -> IntraMetapath:
         neighbours = wiring.routes[path].ends  # the nodes in between are dropped
-        pairs = operators_of(neighbours, wiring.sizes)
+        pairs = route_operators(neighbours, wiring.sizes)
         h_u, h_v = (h[t].unflatten(1, (self.heads, -1)) for t in neighbours.types)
-        offered = (h_u * self.source_attention[path]).sum(-1)
-        sought = (h_v * self.target_attention[path]).sum(-1)
-        scores = functional.leaky_relu(pairs.add_along([offered, sought]), SLOPE)
+        source_scores = (h_u * self.source_attention[path]).sum(-1)
+        target_scores = (h_v * self.target_attention[path]).sum(-1)
+        scores = functional.leaky_relu(pairs.sum_over_places([source_scores, target_scores]), SLOPE)
         weights = pairs.exponentials(scores)  # α is each one's share of their sum
         total = pairs.weighted_means(weights, 0, h_u.transpose(0, 1)).transpose(0, 1).flatten(1)
-        return Within(neighbours, [h_u.flatten(1)], scores, weights, total, self.activation(total))
+        return IntraMetapath(
+            neighbours, [h_u.flatten(1)], scores, weights, total, self.activation(total)
+        )

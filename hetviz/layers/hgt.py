@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from hetviz.errors import InputError, unknown
 from hetviz.graph import Node, Relation, Wiring
-from hetviz.layers.kernels.attention import Arrows, arrows_of
+from hetviz.layers.kernels.attention import AttentionEdges, attention_edges
 from hetviz.layers.parameters import Owned, Stacked, frozen, glorot, in_order
 from hetviz.layers.stages import receiving
 from hetviz.scene.choices import SOFTMAXES, Softmax
@@ -137,26 +137,28 @@ class HGTLayer(nn.Module):
         self, h: Mapping[str, Tensor], wiring: Wiring, trace: Sequence[Node] = ()
     ) -> tuple[dict[str, Tensor], dict[Node, HGTTrace]]:
         own = receiving(h, wiring)
-        arrows = arrows_of(wiring, self.heads, self.softmax == "relation")
+        edges = attention_edges(wiring, self.heads, self.softmax == "relation")
         q = {t: self.query(t, own[t]) for t in own}
-        key = {t: self.key(t, h[t]) for t in arrows.senders.sizes}
-        value = {t: self.value(t, h[t]) for t in arrows.senders.sizes}
-        if arrows.relations:
-            w_att = self.attention_weight.gather(arrows.relations)
-            mu = self.mu.gather(arrows.relations)[..., None, None]
+        key = {t: self.key(t, h[t]) for t in edges.senders.sizes}
+        value = {t: self.value(t, h[t]) for t in edges.senders.sizes}
+        if edges.relations:
+            w_att = self.attention_weight.gather(edges.relations)
+            mu = self.mu.gather(edges.relations)[..., None, None]
             # (W_ATTᵀ q)·key equals q·(W_ATT key), and needs one product per node and relation.
-            turned = arrows.multiply(in_order(w_att.mT * mu / self.root_k), arrows.at_targets(q))
-            score = arrows.dots(turned, key)  # qᵀ W_ATT key · μ / √k
-            alpha = arrows.softmax(score * 0 if self.softmax == "uniform" else score)
-            heard = arrows.weighted_sums(alpha, value)  # Σ_u α value
-            message = arrows.multiply(self.message_weight.select(arrows.relations), heard)  # W_MSG
-            total = arrows.add_up(message)  # Σ_r message, heads side by side
+            turned = edges.multiply(in_order(w_att.mT * mu / self.root_k), edges.at_targets(q))
+            score = edges.dots(turned, key)  # qᵀ W_ATT key · μ / √k
+            alpha = edges.softmax(score * 0 if self.softmax == "uniform" else score)
+            aggregated = edges.weighted_sums(alpha, value)  # Σ_u α value
+            message = edges.multiply(
+                self.message_weight.select(edges.relations), aggregated
+            )  # W_MSG
+            total = edges.sum_at_targets(message)  # Σ_r message, heads side by side
         else:
             score = alpha = torch.zeros(self.heads, 0)
             total = {t: torch.zeros_like(q[t]) for t in own}
         updates = {t: self._update(t, own[t], total[t]) for t in own}
         steps = _Steps(h, q, key, value, score, alpha)
-        traces = {v: self._trace(v, wiring, arrows, steps, updates[v.type]) for v in trace}
+        traces = {v: self._trace(v, wiring, edges, steps, updates[v.type]) for v in trace}
         return {t: update.output for t, update in updates.items()}, traces
 
     def _update(self, t: str, h: Tensor, total: Tensor) -> _Update:
@@ -172,7 +174,7 @@ class HGTLayer(nn.Module):
 
     @torch.no_grad()
     def _trace(
-        self, node: Node, wiring: Wiring, arrows: Arrows, steps: _Steps, update: _Update
+        self, node: Node, wiring: Wiring, edges: AttentionEdges, steps: _Steps, update: _Update
     ) -> HGTTrace:
         query = steps.q[node.type][node.row].view(self.heads, -1).clone()
         return HGTTrace(
@@ -180,7 +182,7 @@ class HGTLayer(nn.Module):
             input=steps.h[node.type][node.row].clone(),
             query_map=self.query.of(node.type),
             query=query,
-            terms=self._terms(node, query, wiring, arrows, steps),
+            terms=self._terms(node, query, wiring, edges, steps),
             total=update.total[node.row].clone(),
             activated=update.activated[node.row].clone(),
             output_map=self.out.of(node.type),
@@ -191,10 +193,10 @@ class HGTLayer(nn.Module):
         )
 
     def _terms(
-        self, node: Node, query: Tensor, wiring: Wiring, arrows: Arrows, steps: _Steps
+        self, node: Node, query: Tensor, wiring: Wiring, edges: AttentionEdges, steps: _Steps
     ) -> tuple[AttentionTerm, ...]:
         """Scores and α are the forward pass's own. It forms no per-edge vectors, so this does."""
-        into = arrows.into(wiring, node)
+        into = edges.into(wiring, node)
         if into is None:
             return ()
         relations, counts = list(into.neighbours), [len(rows) for rows in into.neighbours.values()]
@@ -203,12 +205,12 @@ class HGTLayer(nn.Module):
             p.gather(relations) for p in (self.attention_weight, self.message_weight, self.mu)
         )
         keys, values = (
-            arrows.senders.join(x).index_select(0, into.senders).view(-1, *query.shape)
+            edges.senders.join(x).index_select(0, into.senders).view(-1, *query.shape)
             for x in (steps.key, steps.value)
         )
         turned_keys = (w_att.index_select(0, which) * keys[:, :, None]).sum(-1)
         edge_messages = (w_msg.index_select(0, which) * values[:, :, None]).sum(-1)
-        scores, attention = (x.T.index_select(0, into.arrows) for x in (steps.score, steps.alpha))
+        scores, attention = (x.T.index_select(0, into.edges) for x in (steps.score, steps.alpha))
         weighted = (attention[..., None] * edge_messages).flatten(1)
         message = weighted.new_zeros(len(counts), self.width).index_add_(0, which, weighted)
         per_edge = {

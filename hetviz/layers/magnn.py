@@ -10,10 +10,10 @@ from torch.nn import functional
 
 from hetviz.errors import InputError, unknown
 from hetviz.graph import Node, Relation
-from hetviz.layers.kernels.routes import operators_of
+from hetviz.layers.kernels.routes import route_operators
 from hetviz.layers.parameters import Owned, glorot
 from hetviz.layers.routes import MetapathWiring
-from hetviz.layers.semantic import MetapathTrace, SemanticAttention, Within, traced
+from hetviz.layers.semantic import IntraMetapath, MetapathTrace, SemanticAttention, traced
 from hetviz.metapaths import Metapath
 from hetviz.scene.choices import INSTANCE_ENCODERS, InstanceEncoder
 
@@ -82,19 +82,21 @@ class MAGNNLayer(nn.Module):
             traces |= {v: traced(v, h[t], within, between, output[t]) for v in trace if v.type == t}
         return wiring.outputs(output), traces
 
-    def attend(self, h: Mapping[str, Tensor], wiring: MetapathWiring, path: Metapath) -> Within:
+    def attend(
+        self, h: Mapping[str, Tensor], wiring: MetapathWiring, path: Metapath
+    ) -> IntraMetapath:
         instances = wiring.routes[path]  # with the nodes in between
-        along = operators_of(instances, wiring.sizes)
+        along = route_operators(instances, wiring.sizes)
         shares = self.shares([h[t] for t in path.types], path)
         by_place = [share @ self.instance_attention[path].T for share in shares]
         by_place[-1] = by_place[-1] + h[path.end] @ self.target_attention[path].T
-        scores = functional.leaky_relu(along.add_along(by_place), SLOPE)
+        scores = functional.leaky_relu(along.sum_over_places(by_place), SLOPE)
         weights = along.exponentials(scores)  # α is each one's share of their sum
         total = shares[-1] * along.reached[:, None]  # the target ends every instance, and Σα = 1
         for place, share in enumerate(shares[:-1]):
             total = total + along.weighted_means(weights, place, share.expand(self.heads, -1, -1))
         total = total.transpose(0, 1).flatten(1)
-        return Within(instances, shares, scores, weights, total, functional.elu(total))
+        return IntraMetapath(instances, shares, scores, weights, total, functional.elu(total))
 
     def shares(self, h: Sequence[Float[Tensor, "_nodes d"]], path: Metapath) -> list[Tensor]:
         """What a node adds at each place. Every encoder is linear, so an encoding is their sum."""

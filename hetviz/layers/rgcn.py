@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from hetviz.errors import InputError, unknown
 from hetviz.graph import Node, Relation, Wiring
 from hetviz.layers.decomposition import BasisWeights, BlockWeights, relation_weights
-from hetviz.layers.kernels.layout import Table
-from hetviz.layers.kernels.relations import bundles, normaliser
+from hetviz.layers.kernels.layout import NodeLayout
+from hetviz.layers.kernels.relations import normaliser, relation_groups
 from hetviz.layers.parameters import Owned, Stacked, frozen, glorot
 from hetviz.layers.projection import multiply, sum_of
 from hetviz.layers.stages import receivers, receiving
@@ -78,13 +78,13 @@ class RGCNLayer(nn.Module):
     def forward(
         self, h: Mapping[str, Tensor], wiring: Wiring, trace: Sequence[Node] = ()
     ) -> tuple[dict[str, Tensor], dict[Node, RGCNTrace]]:
-        nodes = Table(receivers(wiring))
+        nodes = NodeLayout(receivers(wiring))
         own = {t: multiply(self.self_weight[t], x) for t, x in receiving(h, wiring).items()}
         total = nodes.join(own)  # W_0 h_v
-        for bundle in bundles(h, wiring, self.normalisation):  # many relations at once
-            mean = bundle.average(h)  # Σ_u h_u / c_{v,r}
-            message = bundle.multiply(self.weight.select(bundle.relations), mean)  # W_r mean
-            total = bundle.add_up(message).add_(total)  # + Σ_r message
+        for group in relation_groups(h, wiring, self.normalisation):  # many relations at once
+            mean = group.neighbour_means(h)  # Σ_u h_u / c_{v,r}
+            message = group.multiply(self.weight.select(group.relations), mean)  # W_r mean
+            total = group.sum_at_targets(message).add_(total)  # + Σ_r message
         output = nodes.split(total.relu() if self.relu else total)
         return output, {
             v: self._trace(v, h, wiring, own, nodes.split(total), output) for v in trace
@@ -107,12 +107,12 @@ class RGCNLayer(nn.Module):
     def _trace(
         self, node: Node, h: Mapping[str, Tensor], wiring: Wiring, *steps: Mapping[str, Tensor]
     ) -> RGCNTrace:
-        heard = {r: rows for r, rows in wiring.neighbours(node).items() if len(rows)}
-        in_total = sum(map(len, heard.values()))
+        neighbours = {r: rows for r, rows in wiring.neighbours(node).items() if len(rows)}
+        in_total = sum(map(len, neighbours.values()))
         weights = self.weight
         basis = weights if isinstance(weights, BasisWeights) else None
         terms = []
-        for r, rows in heard.items():
+        for r, rows in neighbours.items():
             c = normaliser(self.normalisation, len(rows), in_total)
             inputs = h[r.source].index_select(0, torch.from_numpy(rows))
             weight = weights[r].clone()

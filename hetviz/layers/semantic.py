@@ -45,7 +45,7 @@ class MetapathTrace:
     output: Float[Tensor, " d_out"]
 
 
-class Within(NamedTuple):
+class IntraMetapath(NamedTuple):
     """Attention within one metapath, for every target."""
 
     routes: Routes
@@ -56,7 +56,7 @@ class Within(NamedTuple):
     embedding: Float[Tensor, "targets d_heads"]
 
 
-class Between(NamedTuple):
+class InterMetapath(NamedTuple):
     votes: Float[Tensor, "metapaths targets"]
     importance: Float[Tensor, " metapaths"]
     beta: Float[Tensor, " metapaths"]
@@ -76,19 +76,19 @@ class SemanticAttention(nn.Module):
         self.bias = Undecayed(torch.zeros(inner_width))
         self.query = Undecayed(glorot(generator, 1, inner_width)[0])
 
-    def forward(self, embeddings: Sequence[Float[Tensor, "targets d_heads"]]) -> Between:
+    def forward(self, embeddings: Sequence[Float[Tensor, "targets d_heads"]]) -> InterMetapath:
         z = torch.stack(list(embeddings))
         votes = functional.linear(z, self.weight, self.bias).tanh() @ self.query
         importance = votes.mean(1)  # over every node of the type, so no node has a β of its own
         beta = importance.softmax(0)
-        return Between(votes, importance, beta, torch.tensordot(beta, z, 1))
+        return InterMetapath(votes, importance, beta, torch.tensordot(beta, z, 1))
 
 
 def traced(
     node: Node,
     h: Tensor,
-    within: Mapping[Metapath, Within],
-    between: Between | None,
+    within: Mapping[Metapath, IntraMetapath],
+    between: InterMetapath | None,
     output: Tensor,
 ) -> MetapathTrace:
     row = node.row

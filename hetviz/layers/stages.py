@@ -50,6 +50,6 @@ def prune(whole: Wiring, wanted: Mapping[str, Rows], layers: int) -> list[Stage]
             kept[r.source] = np.concatenate([old, new])
         sizes = {t: len(rows) for t, rows in kept.items()}
         edges = {r: (place[r.source][u], place[r.target][v]) for r, (u, v) in needed.items()}
-        arrows = Wiring.of(sizes, edges).edges
-        stages.insert(0, Stage(sizes, arrows, dict(kept), receivers=counts, whole=whole))
+        sorted_edges = Wiring.of(sizes, edges).edges
+        stages.insert(0, Stage(sizes, sorted_edges, dict(kept), receivers=counts, whole=whole))
     return stages

@@ -7,24 +7,24 @@ import numpy as np
 from hetviz.caching import cached_on_first_argument
 from hetviz.graph import Wiring
 from hetviz.graph.wiring import Rows
-from hetviz.layers.kernels.layout import Table, in_degrees
+from hetviz.layers.kernels.layout import NodeLayout, in_degrees
 from hetviz.layers.kernels.sparse import Sparse
 from hetviz.layers.stages import receivers
 from hetviz.layers.untyped import undirected
 
 
-class Untyped(NamedTuple):
-    senders: Table
-    receivers: Table
+class Adjacency(NamedTuple):
+    senders: NodeLayout
+    receivers: NodeLayout
     degrees: Rows  # of the senders, in the whole graph
     shares: Sparse  # 1 / sqrt(deg_u · deg_v), receivers by senders
 
 
 @cached_on_first_argument(2)
-def untyped(wiring: Wiring, whole: Wiring | None) -> Untyped:
+def normalised_adjacency(wiring: Wiring, whole: Wiring | None) -> Adjacency:
     if whole is None and wiring.kept is not None:
         raise ValueError("A cut-out lacks its neighbours' degrees: pass the graph as `whole`.")
-    senders, targets = Table(wiring.sizes), Table(receivers(wiring))
+    senders, targets = NodeLayout(wiring.sizes), NodeLayout(receivers(wiring))
     everywhere = in_degrees(undirected(wiring if whole is None else whole))
     degrees = np.concatenate(
         [everywhere[t][wiring.original(t, np.arange(n))] for t, n in wiring.sizes.items()]
@@ -38,4 +38,4 @@ def untyped(wiring: Wiring, whole: Wiring | None) -> Untyped:
             entries.append((v + targets.starts[r.target], u, share))
     rows, columns, shares = map(np.concatenate, zip(*entries, strict=True))
     matrix = Sparse.of(rows, columns, shares, (targets.rows, senders.rows))
-    return Untyped(senders, targets, degrees, matrix)
+    return Adjacency(senders, targets, degrees, matrix)

@@ -12,40 +12,40 @@ from torch import Tensor
 from hetviz.caching import cached_on_first_argument
 from hetviz.graph import Node, Relation, Wiring
 from hetviz.graph.wiring import Rows
-from hetviz.layers.kernels.layout import Table, Tiles, runs
+from hetviz.layers.kernels.layout import NodeLayout, Tiles, run_lengths
 from hetviz.layers.kernels.sparse import Operation, Sparse
 from hetviz.layers.parameters import Selection
 from hetviz.layers.stages import receivers
 
 PerPair = Float[Tensor, "heads_by_pairs k"]
-PerArrow = Float[Tensor, "heads arrows"]
+PerEdge = Float[Tensor, "heads edges"]
 
 
 class Incoming(NamedTuple):
-    """The arrows into one node, relation by relation."""
+    """The edges into one node, relation by relation."""
 
     neighbours: dict[Relation, Rows]
-    arrows: Int[Tensor, " incoming"]  # places among all arrows
+    edges: Int[Tensor, " incoming"]  # places among all edges
     senders: Int[Tensor, " incoming"]  # places among all senders
 
 
-class Arrows:
-    """Every arrow of a wiring, grouped into the (target, relation) pairs that exist."""
+class AttentionEdges:
+    """Every edge of a wiring, grouped into the (target, relation) pairs that exist."""
 
-    def __init__(self, wiring: Wiring, heads: int, rivals_share_a_relation: bool) -> None:
+    def __init__(self, wiring: Wiring, heads: int, softmax_per_relation: bool) -> None:
         edges = {r: index for r, index in wiring.edges.items() if index.size}
         self.relations, self._heads = list(edges), heads
-        self.senders = Table({r.source: wiring.sizes[r.source] for r in edges})
-        self._targets = Table(receivers(wiring))
+        self.senders = NodeLayout({r.source: wiring.sizes[r.source] for r in edges})
+        self._targets = NodeLayout(receivers(wiring))
         if not edges:
             return
         lengths = [index.shape[1] for index in edges.values()]
-        self._first_arrow = dict(zip(edges, accumulate(lengths, initial=0), strict=False))
-        heard, counts = zip(*(runs(index[1]) for index in edges.values()), strict=True)
-        sizes = [len(rows) for rows in heard]
+        self._first_edge = dict(zip(edges, accumulate(lengths, initial=0), strict=False))
+        reached, counts = zip(*(run_lengths(index[1]) for index in edges.values()), strict=True)
+        sizes = [len(rows) for rows in reached]
         self._tiles = Tiles(sizes)
         pairs = self._tiles.real_rows()
-        targets = _joined(heard, [self._targets.starts[r.target] for r in edges])
+        targets = _joined(reached, [self._targets.starts[r.target] for r in edges])
         sources = _joined(
             tuple(index[0] for index in edges.values()),
             [self.senders.starts[r.source] for r in edges],
@@ -55,19 +55,19 @@ class Arrows:
         self._sources = sources
         self._read = self._per_head(pairs, per_pair, sources, self.senders)
         self._at_targets = self._per_head(pairs, 1, targets, self._targets)
-        groups = pairs if rivals_share_a_relation else targets
+        groups = pairs if softmax_per_relation else targets
         self._groups = torch.from_numpy(groups.repeat(per_pair))
-        self._group_count = rows if rivals_share_a_relation else self._targets.rows
+        self._group_count = rows if softmax_per_relation else self._targets.rows
 
-    def _per_head(self, pairs: Rows, counts: Rows | int, nodes: Rows, table: Table) -> Sparse:
+    def _per_head(self, pairs: Rows, counts: Rows | int, nodes: Rows, layout: NodeLayout) -> Sparse:
         """Rows are (head, pair) and columns (node, head), so neither side is ever transposed."""
         per_row = np.zeros((self._heads, self._tiles.rows), np.int64)
         per_row[:, pairs] = counts
         columns = nodes * self._heads + np.arange(self._heads)[:, None]
-        return Sparse.from_counts(per_row.ravel(), columns.ravel(), table.rows * self._heads)
+        return Sparse.from_counts(per_row.ravel(), columns.ravel(), layout.rows * self._heads)
 
-    def _by_head(self, table: Table, x: Mapping[str, Tensor]) -> Tensor:
-        joined = table.join(x)
+    def _by_head(self, layout: NodeLayout, x: Mapping[str, Tensor]) -> Tensor:
+        joined = layout.join(x)
         return joined.view(-1, joined.shape[1] // self._heads)
 
     def at_targets(self, x: Mapping[str, Tensor]) -> PerPair:
@@ -78,20 +78,20 @@ class Arrows:
         """W[r, head] x for each pair."""
         return self._tiles.multiply(weights, x)
 
-    def dots(self, of_pair: PerPair, of_sender: Mapping[str, Tensor]) -> PerArrow:
+    def dots(self, of_pair: PerPair, of_sender: Mapping[str, Tensor]) -> PerEdge:
         dots = _Dots.of(self._read, of_pair, self._by_head(self.senders, of_sender))
         return dots.view(self._heads, -1)
 
-    def softmax(self, scores: PerArrow) -> PerArrow:
-        """Per head, over the arrows that compete: those into one target."""
+    def softmax(self, scores: PerEdge) -> PerEdge:
+        """Per head, over the edges that compete: those into one target."""
         return GroupedSoftmax.of(scores, self._groups, self._group_count)
 
-    def weighted_sums(self, weights: PerArrow, of_sender: Mapping[str, Tensor]) -> PerPair:
+    def weighted_sums(self, weights: PerEdge, of_sender: Mapping[str, Tensor]) -> PerPair:
         return WeightedSums.of(
             self._read, weights.flatten(), self._by_head(self.senders, of_sender)
         )
 
-    def add_up(self, messages: PerPair) -> dict[str, Tensor]:
+    def sum_at_targets(self, messages: PerPair) -> dict[str, Tensor]:
         """The sum over each target's relations, with the heads side by side."""
         total = self._at_targets.transposed @ messages
         return self._targets.split(total.view(self._targets.rows, -1))
@@ -102,14 +102,14 @@ class Arrows:
         if not spans:
             return None
         places = tuple(np.arange(span.start, span.stop) for span in spans.values())
-        arrows = _joined(places, [self._first_arrow[r] for r in spans])
+        edges = _joined(places, [self._first_edge[r] for r in spans])
         neighbours = {r: wiring.edges[r][0, span] for r, span in spans.items()}
-        return Incoming(neighbours, *map(torch.from_numpy, (arrows, self._sources[arrows])))
+        return Incoming(neighbours, *map(torch.from_numpy, (edges, self._sources[edges])))
 
 
 @cached_on_first_argument(4)
-def arrows_of(wiring: Wiring, heads: int, rivals_share_a_relation: bool) -> Arrows:
-    return Arrows(wiring, heads, rivals_share_a_relation)
+def attention_edges(wiring: Wiring, heads: int, softmax_per_relation: bool) -> AttentionEdges:
+    return AttentionEdges(wiring, heads, softmax_per_relation)
 
 
 def _joined(parts: tuple[Rows, ...], offsets: list[int]) -> Rows:
@@ -119,31 +119,31 @@ def _joined(parts: tuple[Rows, ...], offsets: list[int]) -> Rows:
 
 
 class _Dots(Operation):
-    """The gradient of a dot per arrow is a weighted sum over arrows, and the other way round."""
+    """The gradient of a dot per edge is a weighted sum over edges, and the other way round."""
 
     @staticmethod
-    def forward(ctx: Any, arrows: Sparse, of_pair: Tensor, of_sender: Tensor) -> Tensor:
-        ctx.arrows = arrows
+    def forward(ctx: Any, edges: Sparse, of_pair: Tensor, of_sender: Tensor) -> Tensor:
+        ctx.edges = edges
         ctx.save_for_backward(of_pair, of_sender)
-        return arrows.dots(of_pair, of_sender)
+        return edges.dots(of_pair, of_sender)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor, Tensor]:
-        arrows, (of_pair, of_sender) = ctx.arrows, ctx.saved_tensors
-        return None, arrows.times(of_sender, gradient), arrows.transposed_times(of_pair, gradient)
+        edges, (of_pair, of_sender) = ctx.edges, ctx.saved_tensors
+        return None, edges.times(of_sender, gradient), edges.transposed_times(of_pair, gradient)
 
 
 class WeightedSums(Operation):
     @staticmethod
-    def forward(ctx: Any, arrows: Sparse, weights: Tensor, of_sender: Tensor) -> Tensor:
-        ctx.arrows = arrows
+    def forward(ctx: Any, edges: Sparse, weights: Tensor, of_sender: Tensor) -> Tensor:
+        ctx.edges = edges
         ctx.save_for_backward(weights, of_sender)
-        return arrows.times(of_sender, weights.detach())
+        return edges.times(of_sender, weights.detach())
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor, Tensor]:
-        arrows, (weights, of_sender) = ctx.arrows, ctx.saved_tensors
-        return None, arrows.dots(gradient, of_sender), arrows.transposed_times(gradient, weights)
+        edges, (weights, of_sender) = ctx.edges, ctx.saved_tensors
+        return None, edges.dots(gradient, of_sender), edges.transposed_times(gradient, weights)
 
 
 class GroupedSoftmax(Operation):

@@ -16,7 +16,7 @@ from hetviz.layers.parameters import Selection
 _TILES_PER_RELATION = 8  # padding then adds about a sixteenth
 
 
-class Table:
+class NodeLayout:
     """The nodes of several types, one type after another."""
 
     def __init__(self, sizes: Mapping[str, int]) -> None:
@@ -63,7 +63,7 @@ class Tiles:
         return torch.bmm(tiled, w.flatten(0, -3).mT).flatten(0, 1)
 
 
-def runs(targets: Rows) -> tuple[Rows, Rows]:
+def run_lengths(targets: Rows) -> tuple[Rows, Rows]:
     """For sorted targets, the distinct ones and how often each occurs."""
     if targets[0] == targets[-1]:
         return targets[:1], np.array([len(targets)])
@@ -73,7 +73,7 @@ def runs(targets: Rows) -> tuple[Rows, Rows]:
 
 @cached_on_first_argument(1)
 def in_degrees(wiring: Wiring) -> dict[str, Rows]:
-    """The number of arrows into each node, over all relations."""
+    """The number of edges into each node, over all relations."""
     degrees = {t: np.zeros(size, np.int64) for t, size in wiring.sizes.items()}
     for r, index in wiring.edges.items():
         degrees[r.target] += np.bincount(index[1], minlength=wiring.sizes[r.target])

@@ -11,7 +11,7 @@ from hetviz.caching import cached_on_first_argument
 from hetviz.graph import Relation, Wiring
 from hetviz.graph.parts import distinct
 from hetviz.graph.wiring import Rows
-from hetviz.layers.kernels.layout import Table, Tiles, in_degrees, runs
+from hetviz.layers.kernels.layout import NodeLayout, Tiles, in_degrees, run_lengths
 from hetviz.layers.kernels.sparse import Operation, Sparse
 from hetviz.layers.parameters import Selection
 from hetviz.layers.stages import receivers
@@ -35,17 +35,17 @@ class _Entries(NamedTuple):
     values: np.ndarray
 
 
-class _Route(NamedTuple):
+class _Plan(NamedTuple):
     pairs: int
     reads: _Entries
     adds: _Entries
 
 
-class Bundle:
+class RelationGroup:
     """The relations whose sources have one width, with a row per (node, relation) pair.
 
     W_r is linear, so it may come before or after the mean. A relation with fewer senders than
-    receivers has a row per sender, and its mean is taken by `add_up` instead of `average`.
+    receivers has a row per sender, and its mean is taken by `sum_at_targets` instead of `neighbour_means`.
     """
 
     def __init__(
@@ -54,15 +54,15 @@ class Bundle:
         self.relations = [
             r for r, index in wiring.edges.items() if r.source in types and index.size
         ]
-        self._senders = Table({t: wiring.sizes[t] for t in types})
-        targets = Table(receivers(wiring))
-        routes = [_route(wiring, r, normalisation, ids) for r in self.relations]
-        self._tiles = Tiles([route.pairs for route in routes])
+        self._senders = NodeLayout({t: wiring.sizes[t] for t in types})
+        targets = NodeLayout(receivers(wiring))
+        plans = [_plan(wiring, r, normalisation, ids) for r in self.relations]
+        self._tiles = Tiles([plan.pairs for plan in plans])
         starts = [self._senders.starts[r.source] for r in self.relations]
-        pairs, nodes, values = self._joined([route.reads for route in routes], starts)
+        pairs, nodes, values = self._joined([plan.reads for plan in plans], starts)
         self._read = Sparse.of(pairs, nodes, values, (self._tiles.rows, self._senders.rows))
         starts = [targets.starts[r.target] for r in self.relations]
-        pairs, nodes, values = self._joined([route.adds for route in routes], starts)
+        pairs, nodes, values = self._joined([plan.adds for plan in plans], starts)
         self._add = Sparse.of(nodes, pairs, values, (targets.rows, self._tiles.rows))
 
     def _joined(self, parts: list[_Entries], node_starts: list[int]) -> _Entries:
@@ -72,12 +72,12 @@ class Bundle:
         nodes += np.array(node_starts).repeat(counts)
         return _Entries(pairs, nodes, values)
 
-    def average(self, h: Mapping[str, Tensor]) -> Tensor:
+    def neighbour_means(self, h: Mapping[str, Tensor]) -> Tensor:
         """Σ_u h_u / c_{v,r} for each pair. Ids stay ids, one per sender."""
         x = self._senders.join(h)
         if x.is_floating_point():
             return self._read @ x
-        # A padding row repeats some id, and `add_up` never reads it.
+        # A padding row repeats some id, and `sum_at_targets` never reads it.
         return x[self._read.columns[self._read.starts[1:] - 1]]
 
     def multiply(self, weights: Selection, x: Tensor) -> Tensor:
@@ -89,7 +89,7 @@ class Bundle:
         cells = (matrices[:, None] * height + torch.arange(height)) * width + x[:, None]
         return _Lookup.of(weights.stack, cells)
 
-    def add_up(self, messages: Tensor) -> Tensor:
+    def sum_at_targets(self, messages: Tensor) -> Tensor:
         """The sum over relations, for the receivers of every type."""
         return self._add @ messages
 
@@ -110,38 +110,40 @@ class _Lookup(Operation):
         return zeros.scatter_add_(0, ctx.cells, values).view(ctx.shape), None
 
 
-def bundles(h: Mapping[str, Tensor], wiring: Wiring, normalisation: Normalisation) -> list[Bundle]:
+def relation_groups(
+    h: Mapping[str, Tensor], wiring: Wiring, normalisation: Normalisation
+) -> list[RelationGroup]:
     groups: dict[tuple[str, int], list[str]] = {}
     for t in dict.fromkeys(r.source for r, index in wiring.edges.items() if index.size):
         shape = ("", h[t].shape[1]) if h[t].is_floating_point() else (t, 0)
         groups.setdefault(shape, []).append(t)
     return [
-        _bundle(wiring, normalisation, tuple(types), ids=not width)
+        _relation_group(wiring, normalisation, tuple(types), ids=not width)
         for (_, width), types in groups.items()
     ]
 
 
 @cached_on_first_argument(64)
-def _bundle(
+def _relation_group(
     wiring: Wiring, normalisation: Normalisation, types: tuple[str, ...], ids: bool
-) -> Bundle:
-    return Bundle(wiring, normalisation, types, ids)
+) -> RelationGroup:
+    return RelationGroup(wiring, normalisation, types, ids)
 
 
-def _route(wiring: Wiring, r: Relation, normalisation: Normalisation, ids: bool) -> _Route:
+def _plan(wiring: Wiring, r: Relation, normalisation: Normalisation, ids: bool) -> _Plan:
     u, v = wiring.edges[r][0], wiring.edges[r][1]
-    heard, counts = runs(v)
-    totals = in_degrees(wiring)[r.target][heard] if normalisation == "total" else counts
+    targets, counts = run_lengths(v)
+    totals = in_degrees(wiring)[r.target][targets] if normalisation == "total" else counts
     c = normaliser(normalisation, counts, totals)
-    share = np.divide(1, c, out=np.empty(len(heard), np.float32)).repeat(counts)
-    if ids or len(heard) > 1:
+    share = np.divide(1, c, out=np.empty(len(targets), np.float32)).repeat(counts)
+    if ids or len(targets) > 1:
         senders = distinct(u)
-        if ids or len(senders) < len(heard):
+        if ids or len(senders) < len(targets):
             pair_of = np.empty(wiring.sizes[r.source], np.int64)
             pair_of[senders] = np.arange(len(senders))
-            return _Route(len(senders), _one_each(senders), _Entries(pair_of[u], v, share))
-    adds = _one_each(heard)
-    return _Route(len(heard), _Entries(adds.pairs.repeat(counts), u, share), adds)
+            return _Plan(len(senders), _one_each(senders), _Entries(pair_of[u], v, share))
+    adds = _one_each(targets)
+    return _Plan(len(targets), _Entries(adds.pairs.repeat(counts), u, share), adds)
 
 
 def _one_each(nodes: Rows) -> _Entries:

@@ -27,7 +27,7 @@ class RouteOperators:
         self._visits = Sparse.ones(rows, columns, (len(routes), sum(sizes)))
         self.reached = torch.from_numpy(routes.totals > 0)
 
-    def add_along(self, by_place: Sequence[Float[Tensor, "_nodes heads"]]) -> PerRoute:
+    def sum_over_places(self, by_place: Sequence[Float[Tensor, "_nodes heads"]]) -> PerRoute:
         """For each route, the sum of what its nodes give at their places."""
         sums = self._visits @ torch.cat(list(by_place))
         return sums[None].mT.contiguous().squeeze(0)  # torch transposes thin matrices faster in 3-D
@@ -64,7 +64,7 @@ class RouteOperators:
         return Sparse.ones(targets, senders, (self._sizes[-1], self._sizes[place])), shared
 
 
-def operators_of(routes: Routes, sizes: Mapping[str, int]) -> RouteOperators:
+def route_operators(routes: Routes, sizes: Mapping[str, int]) -> RouteOperators:
     return _operators(routes, tuple(sizes[t] for t in routes.types))
 
 
