@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 import torch
 from torch import Tensor
 
+from hetviz.layers.parameters import Undecayed
+
 
 class Adam:
     """Equal to `torch.optim.Adam(fused=True)`, whose kernel it calls."""
@@ -16,7 +18,8 @@ class Adam:
         decay: float,
         other_decays: Mapping[Tensor, float] | None = None,
     ) -> None:
-        decays = {**dict.fromkeys(parameters, decay), **(other_decays or {})}
+        decays = {p: 0.0 if isinstance(p, Undecayed) else decay for p in parameters}
+        decays.update(other_decays or {})
         self._decays, self._rate = decays, rate
         self._means = {p: torch.zeros_like(p) for p in decays}
         self._squares = {p: torch.zeros_like(p) for p in decays}

@@ -10,10 +10,18 @@ from hetviz.graph import Graph, Wiring
 from hetviz.layers import GCNLayer, HGTLayer, RGCNLayer
 from hetviz.layers.routes import MetapathWiring
 from hetviz.layers.untyped import undirected
+from hetviz.training.features import as_read, plan_inputs
+from hetviz.training.labels import labels_of
 from hetviz.training.metapath_models import MetapathLayer, metapath_layers
 from hetviz.training.settings import Settings
 
 AnyLayer = RGCNLayer | HGTLayer | GCNLayer | MetapathLayer
+
+
+def graph_as_read(graph: Graph, settings: Settings) -> Graph:
+    """Without the relations that a classifier leaves out as copies of its label."""
+    plan = plan_inputs(graph, settings, labels_of(graph, settings.predict))
+    return as_read(graph, settings, plan)[0]
 
 
 def wiring_for(graph: Graph, settings: Settings) -> Wiring:

@@ -19,7 +19,7 @@ _TUNED: dict[tuple[str, Architecture], dict[str, Any]] = {
     | {"weight_decay": 0.02, "input_decay": 0.3},
     ("imdb", "han"): {"width": 64, "heads": 8, "dropout": 0.6, "epochs": 50}
     | {"learning_rate": 0.005, "weight_decay": 0.001},
-    ("imdb", "magnn"): {"layers": 2, "readout": False, "refit": True, "epochs": 25}
+    ("imdb", "magnn"): {"layers": 2, "readout": False, "epochs": 25}
     | {"learning_rate": 0.003, "weight_decay": 0.005},
     ("vis", "rgcn"): {"width": 64, "dropout": 0.8, "readout": False, "epochs": 40},
     ("vis", "hgt"): {
@@ -32,12 +32,17 @@ _TUNED: dict[tuple[str, Architecture], dict[str, Any]] = {
 }
 
 
-def default_settings(graph: Graph, model: Architecture, **changes: Any) -> Settings:
+def untuned_settings(graph: Graph, model: Architecture, **changes: Any) -> Settings:
+    """The same for every model, so that a comparison favours none."""
     general = _LARGER if graph.node_count > _TEACHING_NODES else {}
     if model in METAPATH_MODELS:  # one layer already spans a whole metapath
         general = general | {"layers": 1}
+    return Settings(model=model, **general | changes)
+
+
+def default_settings(graph: Graph, model: Architecture, **changes: Any) -> Settings:
     own_label = graph.label and changes.get("predict") in (None, graph.label[1])
     tuned = _TUNED.get((graph.name, model), {}) if own_label else {}
     if changes.get("blocks"):  # a choice wins over the defaults that it rules out
         changes = {"bases": None, "featureless": "embedding", "readout": True} | changes
-    return Settings(model=model, **general | tuned | changes)
+    return untuned_settings(graph, model, **tuned | changes)

@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from chapters.controls import choice, primary, slider
-from hetviz.analysis.han_magnn.course import Course, Moment, Plan, labels_for, plan_of, train
+from chapters.controls import primary, slider
+from chapters.labelled import label_copies_switch
+from hetviz.analysis.han_magnn.course import Course, Moment, Plan, plan_of, train
 from hetviz.analysis.han_magnn.models import Models
-from hetviz.analysis.han_magnn.setup import Setup
+from hetviz.analysis.han_magnn.setup import Setup, labels_for
 from hetviz.errors import InputError
 from hetviz.figures.han_magnn.beta import course_chart, course_sentence
 from hetviz.figures.html import Child, Html, action, el, join, notice, setting
@@ -19,6 +20,7 @@ from live.frame import Frame, Visit
 from live.jobs import job_controls, job_of, start_job
 
 JOB = "han-magnn"
+_TRAINED = {"han_epoch": EPOCHS, "spare_beta": True}
 
 
 class Training:
@@ -35,6 +37,19 @@ class Training:
         self.failure = job.error if job else None
         self.moments: tuple[Moment, ...] = job.items if job else ()
         self.epoch = min(epoch or 0, len(self.moments) - 1)
+        self.is_cut_short = job is not None and job.ended and not is_complete
+        if epoch is not None and (why := self._shortfall(epoch)):
+            frame.note(why)
+
+    def _shortfall(self, epoch: int) -> str | None:
+        """Why training did not reach the scene's epoch."""
+        if self.refusal:
+            return f"Both models are untrained. {self.refusal}"
+        if not self.is_cut_short or self.epoch == epoch:
+            return None
+        if not self.moments:
+            return "Training ended before its first epoch, so both models are untrained."
+        return f"Training ended early, so you see epoch {self.epoch} instead of {epoch}."
 
     def _job(self, plan: Plan) -> Job[Moment] | None:
         try:
@@ -54,28 +69,38 @@ class Training:
         title = "trained" if self.epoch in (-1, EPOCHS) else f"epoch {self.epoch}"
         if self.frame.redraw_in_ms and not self.moments:
             title = "starting…"
-        tips = {
-            None: "Attention weights drawn from the seed: real arithmetic that predicts nothing.",
-            EPOCHS: "Trains both models now, on this graph’s labels."
+        untrained = el(
+            "button",
+            "untrained",
+            aria_pressed=str(not self.moments).lower(),
+            data_do=setting(han_epoch=None, spare_beta=False),
+            data_tip="Weights drawn from the seed: real arithmetic that predicts nothing.",
+        )
+        trained = el(
+            "button",
+            title,
+            aria_pressed=str(bool(self.moments)).lower(),
+            aria_disabled=not self.plan and "true",
+            data_do=bool(self.plan) and (setting() if self.moments else action("retrain")),
+            data_tip="Trains both models now, on this graph’s labels."
             if self.plan
             else f"No {self.setup.node.type} has a label to learn.",
-        }
-        titles = {None: "untrained", EPOCHS: title}
-        chosen, disabled = EPOCHS if self.moments else None, () if self.plan else (EPOCHS,)
+        )
+        buttons = el("span.choice", untrained, trained, role="group", aria_label="Weights")
+        chooser = el("span.field", "Weights", buttons)
         is_untold = self.failure and self.visit.scene.tab != "training"  # that tab has the controls
-        chooser = choice("Weights", "han_epoch", titles, chosen, tips, disabled)
         return join(chooser, self.controls) if is_untold else chooser
 
     def panel(self) -> Child:
         setup = self.setup
         labels = labels_for(setup.graph, setup.node.type)
-        if labels is None:
+        if labels is None or self.plan is None:
             return self._unlabelled()
+        copies = label_copies_switch(self.visit, self.plan.han)
         task = f"the {labels.attribute} of {len(labels.rows(Split.TRAIN)):,} labelled nodes"
         if not self.moments:
             invitation = f"β is learned. Train both models on {task}, and watch it move."
-            refusal = bool(self.refusal) and el("p.note", self.refusal, role="alert")
-            return el("p.notice", invitation), refusal, self.controls
+            return el("p.notice", invitation), self.controls, copies
         now = self.moments[self.epoch]
         sentence = course_sentence(setup, self.moments[0], now)
         charts = [
@@ -91,7 +116,14 @@ class Training:
         )
         scrub = slider("Epoch", action("enter", "han_epoch"), self.epoch, 0, EPOCHS)
         options = el("div.options", scrub, self.controls, scores)
-        return notice(sentence), options, el("div.pair", charts)
+        return notice(sentence), options, copies, el("div.pair", charts), self._decay_remark()
+
+    def _decay_remark(self) -> Child:
+        return not self.visit.scene.spare_beta and el(
+            "p.empty",
+            "In this run, weight decay also shrinks the weights behind β, which can hold β still. ",
+            el("button.link", "Train without that", data_do=setting(spare_beta=True)),
+        )
 
     def _unlabelled(self) -> Html:
         graph, kind = self.setup.graph, self.setup.node.type
@@ -99,7 +131,7 @@ class Training:
         if other is None:
             return el("p.empty", "β is learned from labels, and this graph has none. Try academic.")
         node = graph.opening_node if graph.opening_node.type == other else Node(other, 0)
-        move = setting(node=graph.key(node), han_epoch=EPOCHS)
+        move = setting(node=graph.key(node), **_TRAINED)
         return el(
             "p.empty",
             f"β is learned from labels, and no {kind} has one. ",
@@ -111,4 +143,4 @@ def retrain(visit: Visit) -> History:
     """Forget a training that was stopped or failed, so that the next drawing starts anew."""
     if JOB in visit.visitor.jobs and visit.visitor.jobs[JOB][1].state in ("stopped", "failed"):
         del visit.visitor.jobs[JOB]
-    return visit.history.set({"han_epoch": EPOCHS})
+    return visit.history.set(_TRAINED)

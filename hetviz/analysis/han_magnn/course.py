@@ -6,17 +6,16 @@ from functools import partial
 from typing import NamedTuple
 
 from hetviz.analysis.han_magnn.models import Inputs, Models
-from hetviz.analysis.han_magnn.setup import MOST_INSTANCES, Setup
+from hetviz.analysis.han_magnn.setup import MOST_INSTANCES, Setup, labels_for
 from hetviz.caching import cached_on_first_argument
-from hetviz.errors import InputError
 from hetviz.graph import Graph
 from hetviz.layers.han import HANLayer
 from hetviz.layers.magnn import MAGNNLayer
 from hetviz.scene import Scene
 from hetviz.scene.choices import WIDTH
 from hetviz.scene.han_magnn import EPOCHS
+from hetviz.training.adam import Adam
 from hetviz.training.classifier import Classification, Classifier
-from hetviz.training.labels import Labels, labels_of, predictable
 from hetviz.training.loop import Epoch, News, Record, Run
 from hetviz.training.memory import memory_needed
 from hetviz.training.metapath_report import betas_of
@@ -30,10 +29,11 @@ class Plan(NamedTuple):
     graph: Graph
     han: Settings
     magnn: Settings
+    spares_beta: bool
 
     @property
     def memory(self) -> int:
-        return _memory(*self)
+        return _memory(self.graph, self.han, self.magnn)
 
 
 @cached_on_first_argument(8)
@@ -53,8 +53,8 @@ class Course:
     """A worker's two runs, as the server knows them from `train`."""
 
     def __init__(self, plan: Plan) -> None:
-        self.han = Record(partial(Classification, plan.graph, plan.han))
-        self.magnn = Record(partial(Classification, plan.graph, plan.magnn))
+        self.han = Record(partial(_Task, plan, plan.han))
+        self.magnn = Record(partial(_Task, plan, plan.magnn))
 
     def follow(self, report: Report) -> "Moment":
         for record, news in zip((self.han, self.magnn), report.news, strict=True):
@@ -77,19 +77,6 @@ class Moment(NamedTuple):
     betas: tuple[tuple[float, ...], ...]
 
 
-@cached_on_first_argument(16)
-def labels_for(graph: Graph, kind: str) -> Labels | None:
-    """What the nodes of a type can be trained to predict, the graph's own label first."""
-    own = [":".join(graph.label)] if graph.label else []
-    for name in (*own, *predictable(graph)):
-        try:
-            if name.startswith(f"{kind}:") and (labels := labels_of(graph, name)).node_type == kind:
-                return labels
-        except InputError:
-            continue
-    return None
-
-
 def plan_of(setup: Setup, scene: Scene) -> Plan | None:
     """None if the target's type has no labels. A metapath that is off is still trained."""
     labels = labels_for(setup.graph, setup.node.type)
@@ -98,6 +85,7 @@ def plan_of(setup: Setup, scene: Scene) -> Plan | None:
     han = Settings(
         model="han",
         predict=f"{labels.node_type}:{labels.attribute}",
+        keep_label_copies=scene.keep_label_copies,
         width=WIDTH,
         layers=1,
         heads=1,
@@ -108,10 +96,22 @@ def plan_of(setup: Setup, scene: Scene) -> Plan | None:
         seed=scene.seed,
     )
     magnn = replace(han, model="magnn", instance_encoder=scene.instance_encoder)
-    return Plan(setup.graph, han, magnn)
+    return Plan(setup.graph, han, magnn, scene.spare_beta)
 
 
-class _Watched(Classification):
+class _Task(Classification):
+    def __init__(self, plan: Plan, settings: Settings) -> None:
+        super().__init__(plan.graph, settings)
+        self._spares_beta = plan.spares_beta
+
+    def optimiser(self, model: Classifier) -> Adam:
+        if self._spares_beta:
+            return super().optimiser(model)
+        rate, decay = self.settings.learning_rate, self.settings.weight_decay
+        return Adam(model.parameters(), rate, decay, dict.fromkeys(model.parameters(), decay))
+
+
+class _Watched(_Task):
     """Notes β whenever the loop measures an epoch."""
 
     betas: tuple[float, ...] = ()
@@ -123,6 +123,6 @@ class _Watched(Classification):
 
 def train(plan: Plan) -> Iterator[Report]:
     """From epoch 0."""
-    tasks = _Watched(plan.graph, plan.han), _Watched(plan.graph, plan.magnn)
+    tasks = _Watched(plan, plan.han), _Watched(plan, plan.magnn)
     for news in zip(*(Run(task).news() for task in tasks), strict=True):
         yield Report(news, tuple(task.betas for task in tasks))

@@ -12,7 +12,10 @@ from hetviz.metapaths.routes import Routes, routes_of
 from hetviz.scene import Scene
 from hetviz.scene.metapaths import MOST_HOPS
 from hetviz.scene.resolve import target_of
+from hetviz.training.architectures import graph_as_read
+from hetviz.training.labels import Labels, labels_of, predictable
 from hetviz.training.metapath_models import default_metapaths
+from hetviz.training.settings import Settings
 
 PROPOSED = 3
 MOST_INSTANCES = 100_000  # of one metapath: every click runs both layers on all nodes, for β
@@ -47,7 +50,7 @@ def setup_of(graph: Graph, scene: Scene) -> Setup | None:
     if asked and scene.node is None and node.type not in (asked.start, asked.end):
         node = typical_node(graph, asked.start)  # as in the explorer
     asked, kept = (_into(graph, path, node.type) for path in (asked, kept))
-    proposed = _proposed(graph, node.type)
+    proposed = _proposed(graph, node.type, scene.keep_label_copies)
     own = next((path for path in (asked, kept) if path and path not in proposed), None)
     routes = {path: _routes(graph, path, scene.seed) for path in (*proposed, own) if path}
     if not routes:
@@ -89,8 +92,26 @@ def _into(graph: Graph, path: Metapath | None, kind: str) -> Metapath | None:
 
 
 @cached_on_first_argument(16)
-def _proposed(graph: Graph, kind: str) -> tuple[Metapath, ...]:
-    return default_metapaths(graph, graph.wiring(), kind, PROPOSED)
+def labels_for(graph: Graph, kind: str) -> Labels | None:
+    """What the nodes of a type can be trained to predict, the graph's own label first."""
+    own = [":".join(graph.label)] if graph.label else []
+    for name in (*own, *predictable(graph)):
+        try:
+            if name.startswith(f"{kind}:") and (labels := labels_of(graph, name)).node_type == kind:
+                return labels
+        except InputError:
+            continue
+    return None
+
+
+@cached_on_first_argument(16)
+def _proposed(graph: Graph, kind: str, keep_label_copies: bool) -> tuple[Metapath, ...]:
+    """Training follows them all, so they avoid a relation that copies the label if they can."""
+    read = graph
+    if not keep_label_copies and (labels := labels_for(graph, kind)):
+        read = graph_as_read(graph, Settings(predict=f"{kind}:{labels.attribute}"))
+    honest = default_metapaths(read, read.wiring(), kind, PROPOSED)
+    return honest or default_metapaths(graph, graph.wiring(), kind, PROPOSED)
 
 
 @cached_on_first_argument(12)

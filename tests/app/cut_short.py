@@ -1,0 +1,33 @@
+"""A session whose jobs end after a set number of steps, as if the visitor had pressed Stop."""
+
+from itertools import islice
+
+from chapters import CHAPTERS
+from hetviz.training.workers.job import Work
+from live import jobs
+from live.session import Session
+from live.visitor import Visitor
+from tests.release.pages import text_of
+
+
+class Stopped:
+    state, ended, idle, error, position = "stopped", True, True, None, None
+
+    def __init__(self, work: Work, steps):
+        items = tuple(islice(work.steps(), steps))
+        self.items = tuple(map(work.follow, items)) if work.follow else items
+
+    def cancel(self):
+        self.state = "cancelled"
+
+
+def stopping_after(steps, page, query, monkeypatch, graph=None):
+    monkeypatch.setattr(jobs.POOL, "submit", lambda work, **_: Stopped(work, steps))
+    monkeypatch.setattr(jobs.POOL, "prepare", lambda: None)
+    session = Session(Visitor(), CHAPTERS[page])
+    session.open(f"{query}&graph={session.visitor.shelf.add(graph)}" if graph else query)
+    return session
+
+
+def read(session, *slots):
+    return text_of("".join(session._sent["slots"][slot] for slot in slots))
