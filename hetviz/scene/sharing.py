@@ -5,10 +5,11 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import BaseModel, Field
 
 from hetviz.scene.choices import WIDTH
-from hetviz.scene.fields import Depth, Index, Value
+from hetviz.scene.fields import Depth, Index, Of, Value
 
 MOST_MIXED = 8
-_MOST_MIX_EDITS = 200
+_FEW_EDITS = Field(max_length=200)
+_OF_THE_MIX = Of("mix_bases", "seed")
 
 Study = Literal["umls", "aifb", "planted", "chosen"]
 _Basis = Annotated[int, Field(ge=0, lt=MOST_MIXED)]
@@ -30,15 +31,18 @@ class BasisEdit(NamedTuple):
 
 class SharingFields(BaseModel):
     mix_bases: Annotated[int, Field(ge=1, le=MOST_MIXED)] = 2
-    coefficient: Annotated[tuple[CoefficientEdit, ...], Field(max_length=_MOST_MIX_EDITS)] = ()
-    basis: Annotated[tuple[BasisEdit, ...], Field(max_length=_MOST_MIX_EDITS)] = ()
-    watch: Index | None = None  # the relation whose matrix the mixer compares
+    coefficient: Annotated[tuple[CoefficientEdit, ...], _FEW_EDITS, _OF_THE_MIX] = ()
+    basis: Annotated[tuple[BasisEdit, ...], _FEW_EDITS, _OF_THE_MIX] = ()
+    watch: Annotated[Index | None, Of("node")] = (
+        None  # the relation whose matrix the mixer compares
+    )
 
     study: Study | None = None  # by default the chosen graph, unless that is the opening one
-    fit_bases: Annotated[int, Field(ge=1, le=100_000)] = 2
-    fit_layer: Depth = 1
-    fit_watch: Index | None = None
+    fit_bases: Annotated[int, Field(ge=1, le=100_000), Of("study")] = 2
+    fit_layer: Annotated[Depth, Of("study")] = 1
+    fit_watch: Annotated[Index | None, Of("study")] = None
     show_true_bases: bool = False
+    precomputed: bool = False  # shown even if the visitor has a run; also on “Choosing a model”
 
     count_relations: Annotated[int, Field(ge=1, le=1_000_000)] = 50
     count_width: Annotated[int, Field(ge=1, le=16_384)] = 256

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hetviz.analysis.sharing import stored, studies
-from hetviz.analysis.sharing.compression import compress
+from hetviz.analysis.sharing.compression import Compression, Effect, compress
 from hetviz.analysis.sharing.counts import SCHEMES, Sizes
 from hetviz.analysis.sharing.low_rank import LowRank
 from hetviz.analysis.sharing.mixer import block_mask, mix_of
@@ -21,6 +21,7 @@ from hetviz.graph import Relation
 from hetviz.layers import HGTLayer, RGCNLayer
 from hetviz.scene import Scene
 from hetviz.training.links.settings import LinkSettings
+from hetviz.training.loop import start
 
 ACADEMIC = named_graph("academic")
 
@@ -115,7 +116,7 @@ def test_no_other_bases_fit_better(seed, relations, count):
     weights = rng.standard_normal((relations, 3, 3))
     fit, flat = LowRank.of(weights), weights.reshape(relations, 9)
     lost = ((weights - fit.rebuilt(count)) ** 2).sum((1, 2))
-    assert fit.errors(count) == pytest.approx(lost / (flat**2).sum(1))
+    assert fit.errors(count) == pytest.approx(lost / (flat**2).sum(1), abs=1e-8)
     other = rng.standard_normal((count, 9))
     assert lost.sum() <= ((flat - flat @ np.linalg.pinv(other) @ other) ** 2).sum() + 1e-9
     assert fit.rebuilt(relations) == pytest.approx(weights)
@@ -196,4 +197,23 @@ def test_cutting_to_one_basis_changes_answers_and_to_all_of_them_none(task):
         training = trained_on_links(named_graph("nations"), settings)
     *_, result = compress(training)
     assert result.effects[0].changed > 0.2
-    assert result.effects[-1] == pytest.approx((len(result.relations), result.full_score, 0))
+    assert result.effects[-1] == pytest.approx(
+        (len(result.relations), result.full_valid, result.full_test, 0)
+    )
+
+
+def test_enough_bases_are_read_from_the_validation_curve_alone():
+    def enough(valid, test):
+        effects = (Effect(b + 1, *pair, 0) for b, pair in enumerate(zip(valid, test, strict=True)))
+        return Compression((), (), "accuracy", valid[-1], test[-1], tuple(effects)).enough().bases
+
+    assert enough([0.5, 0.77, 0.78, 0.8], [0.9, 0.9, 0.1, 0.9]) == 3
+    assert enough([0.5, 0.8, 0.1, 0.8], [0.1, 0.1, 0.1, 0.9]) == 2
+
+
+def test_the_stored_cut_is_reproduced_and_its_validation_scores_are_the_loops():
+    graph, saved = planted_graph(), stored.stored_compression("planted")
+    *_, live = studies.compression_steps(graph)
+    assert np.array(live.effects) == pytest.approx(np.array(saved.effects), abs=0.01)
+    run = start(graph, replace(studies.settings_for(graph), epochs=150))
+    assert live.full_valid == pytest.approx([*run][-1].valid_score)

@@ -40,7 +40,8 @@ def test_mixing_and_cutting(app):
     app.tab("How many bases are enough?")
     app.page.get_by_label("Bases B").press("ArrowRight")
     app.settle()
-    assert app.text("[data-score]") == f"{stored.stored_compression('umls').effects[2].score:.2f}"
+    third = stored.stored_compression("umls").effects[2]
+    assert app.numbers("[data-score]") == pytest.approx([third.test], abs=0.005)
     assert app.overlaps(".relation-map text") == []
 
     app.tab("Does it help?").press("Show the true number")

@@ -1,9 +1,8 @@
 """How many bases are enough? Trained full weights, cut to their best B bases."""
 
-from functools import partial
-
 from chapters.controls import choice, primary
-from chapters.sections import Section, origin
+from chapters.own_runs import origin_choice
+from chapters.sections import Section
 from chapters.sharing.studies import Study
 from chapters.shell import shown
 from hetviz.analysis.sharing import stored, studies
@@ -11,6 +10,7 @@ from hetviz.analysis.sharing.compression import Compression, Effect
 from hetviz.analysis.sharing.counts import Sizes
 from hetviz.errors import InputError
 from hetviz.figures.html import Child, Html, action, el, join, notice, setting
+from hetviz.figures.numbers import percent
 from hetviz.figures.sharing.fit import (
     effect_chart,
     effect_sentence,
@@ -20,11 +20,11 @@ from hetviz.figures.sharing.fit import (
     spectrum_sentence,
 )
 from hetviz.figures.sharing.relation_map import relation_map
-from hetviz.figures.sharing.words import bases, saving, score
+from hetviz.figures.sharing.words import bases, saving, scores
+from hetviz.scene import Scene
 from hetviz.scene.history import History
-from hetviz.training.workers.job import Work
 from live.frame import Frame, Visit
-from live.jobs import job_controls, job_of, start_job
+from live.jobs import job_controls, job_of
 
 _JOB = "compress"
 _METRICS = {
@@ -34,28 +34,29 @@ _METRICS = {
 }
 
 
-def start(visit: Visit) -> None:
-    study = Study(visit, stored.COMPRESSED)
-    graph = study.graph()
-    steps = partial(studies.compression_steps, graph)
-    start_job(visit, _JOB, study.key, Work(steps, studies.memory_for(graph)))
+def start(visit: Visit) -> History:
+    return Study(visit, stored.COMPRESSED).start(_JOB, studies.compression_steps)
 
 
 def slide(visit: Visit, position: object) -> History | None:
     """The slider steps through the values of B that were tried."""
-    result = _result(Study(visit, stored.COMPRESSED))[0]
+    result = _result(Study(visit, stored.COMPRESSED))
     counts = {str(i): effect.bases for i, effect in enumerate(result.effects if result else ())}
     if str(position) not in counts:
         raise InputError("The slider has no such position.")
     return visit.history.set({"fit_bases": counts[str(position)]})
 
 
-def _result(study: Study) -> tuple[Compression | None, bool]:
-    """The result to show, and whether it is the visitor's own."""
+def _own(study: Study) -> Compression | None:
     job = job_of(study.visit, _JOB, study.key)
-    if job and (own := next(filter(None, job.items[-1:]), None)):
-        return own, True
-    return stored.stored_compression(study.name) if study.is_stored else None, False
+    return next(filter(None, job.items[-1:]), None) if job else None
+
+
+def _result(study: Study) -> Compression | None:
+    own = _own(study)
+    if study.is_stored and not study.shows_own(own is not None):
+        return stored.stored_compression(study.name)
+    return own
 
 
 def section(frame: Frame, visit: Visit) -> Section:
@@ -66,7 +67,7 @@ def section(frame: Frame, visit: Visit) -> Section:
     button = el("button" + ".primary" * is_new, label, data_do=action(_JOB))
     steps = studies.compression_step_count(study.graph()) if job else 0
     controls = job_controls(frame, _JOB, job, steps, button, pausable=False)
-    result, is_own = _result(study)
+    result, own = _result(study), _own(study)
     page = Section(
         f"How many bases are enough for {study.title}?",
         "Train an RGCN with full weights, then see how few bases rebuild them.",
@@ -84,14 +85,16 @@ def section(frame: Frame, visit: Visit) -> Section:
     watched = scene.fit_watch
     if watched is None or watched >= len(result.relations):
         watched = fit.typical
+    _note_substitutes(frame, scene, result, effect)
     depths = {depth + 1: str(depth + 1) for depth in range(len(result.fits))}
     options = (
         _slider(result, effect),
         len(depths) > 1 and choice("Layer", "fit_layer", depths, layer),
-        origin(None if is_own else stored.REBUILD),
+        origin_choice(study.rebuild, own is not None, result is own),
         controls,
+        study.left_out(),
     )
-    sentences = spectrum_sentence(fit, effect.bases), effect_sentence(result, effect)
+    sentences = spectrum_sentence(fit, effect.bases), effect_sentence(result)
     charts = (
         frame.chart("spectrum", spectrum_chart(fit, effect.bases), sentences[0]),
         frame.chart("effect", effect_chart(result, effect), sentences[1]),
@@ -109,6 +112,18 @@ def section(frame: Frame, visit: Visit) -> Section:
             frame.slot("rebuilt", rebuilt(result.relations, fit, effect.bases, watched)),
         ),
     )
+
+
+def _note_substitutes(frame: Frame, scene: Scene, result: Compression, effect: Effect) -> None:
+    if scene.fit_bases not in (effect.bases, Scene().fit_bases):
+        frame.note(
+            f"The model was not tried with {bases(scene.fit_bases)}, "
+            f"so you see the nearest number that was: {effect.bases}."
+        )
+    if scene.fit_layer > len(result.fits):
+        frame.note(f"This model has no layer {scene.fit_layer}, so you see its last.")
+    if (scene.fit_watch or 0) >= len(result.relations):
+        frame.note(f"This model has no relation number {scene.fit_watch}, so you see another.")
 
 
 def _slider(result: Compression, effect: Effect) -> Html:
@@ -129,11 +144,14 @@ def _answer(result: Compression, effect: Effect) -> Child:
     sizes = Sizes(
         len(result.relations), result.fits[0].weights.shape[1], len(result.fits), effect.bases
     )
+    cut, uncut = scores(result.metric, effect.test, result.full_test)
+    answers = "answers" if result.metric == "accuracy" else "ranks"
     return (
-        f"Cut to {bases(effect.bases)}, the trained RGCN's test ",
+        f"Cut to {bases(effect.bases)} and not retrained, the RGCN's test ",
         el("span", result.metric, data_tip=_METRICS[result.metric]),
         " is ",
-        el("b", score(effect.score, result.metric), data_score=True),
-        f", against {score(result.full_score, result.metric)} uncut. ",
+        el("b", cut, data_score=True),
+        ", as it is uncut" if cut == uncut else f", against {uncut} uncut",
+        f"; {percent(effect.changed)} of its {answers} change. ",
         f"It {saving(sizes.total('bases'), sizes.total('full'))}.",
     )

@@ -1,9 +1,8 @@
 """Does it help? Accuracy against parameters, for bases, blocks and full weights."""
 
-from functools import partial
-
 from chapters.controls import primary
-from chapters.sections import Section, origin
+from chapters.own_runs import origin_choice, unfinished
+from chapters.sections import Section
 from chapters.sharing.studies import Study
 from chapters.shell import shown
 from hetviz.analysis.sharing import stored, studies
@@ -11,22 +10,21 @@ from hetviz.analysis.sharing.planted import TRUE_BASES
 from hetviz.analysis.sharing.sweep import Sweep
 from hetviz.figures.html import Child, action, el, join, notice, setting
 from hetviz.figures.sharing.sweep import sweep_chart, sweep_sentence, sweep_table, verdict
-from hetviz.training.workers.job import Work
+from hetviz.scene.history import History
 from live.frame import Frame, Visit
-from live.jobs import job_controls, job_of, start_job
+from live.jobs import job_controls, job_of
 
 _JOB = "sweep"
 
 
-def start(visit: Visit) -> None:
-    study = Study(visit, stored.SWEPT)
-    graph = study.graph()
-    steps = partial(studies.sweep_steps, graph)
-    start_job(visit, _JOB, study.key, Work(steps, studies.memory_for(graph)))
+def start(visit: Visit) -> History:
+    return Study(visit, stored.SWEPT).start(_JOB, studies.sweep_steps)
 
 
 def section(frame: Frame, visit: Visit) -> Section:
     study = Study(visit, stored.SWEPT)
+    if visit.scene.study == "umls":
+        frame.note(f"UMLS has no labels to predict, so this question is put to {study.title}.")
     job = job_of(visit, _JOB, study.key)
     is_new = not (study.is_stored or job)
     label = "Train them all" if is_new else "Run it again"
@@ -48,26 +46,32 @@ def section(frame: Frame, visit: Visit) -> Section:
             answer=lack, actions=primary("See the generated graph", setting(study="planted"))
         )
     own: Sweep | None = next(filter(None, reversed(job.items)), None) if job else None
-    sweep = own or (stored.stored_sweep(study.name) if study.is_stored else None)
+    is_own = study.shows_own(own is not None)
+    sweep = stored.stored_sweep(study.name) if study.is_stored and not is_own else own
     if sweep is None:
         return page._replace(left=study.plan())
 
-    is_riddle = study.name == "planted" and not visit.scene.show_true_bases
-    truth = TRUE_BASES if study.name == "planted" and not is_riddle else None
-    answer: list[Child] = [verdict(sweep, names_winner=not is_riddle)]
+    has_truth = study.name == "planted" and not sweep.is_partial
+    is_riddle = has_truth and not visit.scene.show_true_bases
+    truth = TRUE_BASES if has_truth and not is_riddle else None
+    answer: list[Child]
+    if job and sweep.is_partial:
+        answer = [unfinished(job, len(sweep.trials), sweep.planned), ", which is too few to tell."]
+    else:
+        answer = [verdict(sweep, names_winner=not is_riddle)]
     if is_riddle:
         answer.append(" How many bases made its labels?")
     elif truth:
         answer += [" The labels were made with ", el("b", f"{truth} bases", data_truth=True), "."]
     sentence = sweep_sentence(sweep)
     chart = frame.chart("sweep", sweep_chart(sweep, truth), sentence)
-    status = join(origin(None if own else stored.REBUILD), controls)
+    status = join(origin_choice(study.rebuild, own is not None, is_own), controls, study.left_out())
     return page._replace(
         answer=answer,
         actions=is_riddle and primary("Show the true number", setting(show_true_bases=True)),
         left=frame.slot("curve", shown(visit, "figure.tall", notice(sentence), chart)),
         right=(
-            frame.slot("table", sweep_table(sweep, marks_winner=not is_riddle)),
             frame.slot("status", status, "div.options"),
+            frame.slot("table", sweep_table(sweep, marks_winner=not is_riddle)),
         ),
     )

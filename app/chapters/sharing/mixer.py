@@ -2,7 +2,7 @@
 
 import torch
 
-from chapters.controls import number_box, primary, slider
+from chapters.controls import choice, number_box, primary, slider
 from chapters.sections import Section
 from chapters.shell import graph_view, shown
 from hetviz.analysis.prediction import winners
@@ -11,7 +11,7 @@ from hetviz.analysis.sharing.mixer import Mix, mix_of, mixed_layer
 from hetviz.figures.formulas import formula
 from hetviz.figures.html import Child, Html, action, el, join, notice, setting
 from hetviz.figures.network import Emphasis
-from hetviz.figures.numbers import counted, shade
+from hetviz.figures.numbers import counted, percent, shade
 from hetviz.figures.sharing.mixer import comparison, mixer_table, projection_step
 from hetviz.figures.sharing.words import bases, saving
 from hetviz.graph import Relation
@@ -31,6 +31,7 @@ def section(frame: Frame, visit: Visit) -> Section:
         return Section("Can relations share weights?", lack, None, None, None, uses_graph=True)
     mix = mix_of(graph, scene)
     count, relations = scene.mix_bases, len(mix.relations)
+    _note_ignored(frame, scene, relations)
     editors = [_basis_editor(mix, basis) for basis in range(count)]
     table = mixer_table(mix, editors, {r: _sliders(mix, r) for r in mix.shown})
     formulas = formula("{W_r} = {Σ_b} {a_rb} {V_b}"), _count_choice(count, relations)
@@ -50,37 +51,35 @@ def section(frame: Frame, visit: Visit) -> Section:
     )
 
 
-def _with_bases(count: int) -> str:
-    return setting(mix_bases=count, coefficient=[], basis=[])
+def _note_ignored(frame: Frame, scene: Scene, relations: int) -> None:
+    edits = [(edit.relation, edit.basis) for edit in scene.coefficient]
+    edits += [(0, edit.basis) for edit in scene.basis]
+    if any(relation >= relations or basis >= scene.mix_bases for relation, basis in edits):
+        frame.note("An edit of a relation or a basis that this mix lacks is left out.")
+    if (scene.watch or 0) >= relations:
+        frame.note(f"This graph has no relation number {scene.watch}, so you see another.")
 
 
 def _count_choice(chosen: int, relations: int) -> Html:
     most = max(relations, 2) if relations <= MOST_MIXED else 4
-    buttons = (
-        el(
-            "button",
-            f"{count} = R" if count == relations else str(count),
-            aria_pressed=str(count == chosen).lower(),
-            data_do=_with_bases(count),
-        )
-        for count in range(1, max(most, chosen) + 1)
-    )
-    return el("span.field", "Bases B", el("span.choice", buttons, role="group", aria_label="Bases"))
+    counts = range(1, max(most, chosen) + 1)
+    titles = {count: f"{count} = R" if count == relations else str(count) for count in counts}
+    return choice("Bases B", "mix_bases", titles, chosen)
 
 
 def _next_step(scene: Scene, relations: int) -> Child:
     if scene.coefficient or scene.basis:
-        return el("button", "Reset", data_do=_with_bases(scene.mix_bases))
+        return el("button", "Reset", data_do=setting(coefficient=[], basis=[]))
     if scene.mix_bases == 1 and 1 < relations <= MOST_MIXED:
-        return primary("Now try B = R", _with_bases(relations))
+        return primary("Now try B = R", setting(mix_bases=relations))
     if scene.mix_bases in (1, relations):
         return primary("So how many are enough?", setting(tab="enough"))
-    return primary("Try B = 1", _with_bases(1))
+    return primary("Try B = 1", setting(mix_bases=1))
 
 
 def _answer(mix: Mix, count: int) -> Child:
     sizes = Sizes(len(mix.relations), WIDTH, count=count)
-    lost = f"{mix.lost_in_all:.0%}"
+    lost = percent(mix.lost_in_all)
     tip = "The squared differences from the full weights, as a share of those weights' squares."
     parts: list[Child] = [
         "The mix has a squared error of ",
@@ -131,6 +130,6 @@ def _sliders(mix: Mix, relation: Relation) -> list[Html]:
     for basis, value in enumerate(mix.mixed.coefficients[relation].tolist()):
         label = el("span.unseen", f"{relation.name}, basis {basis + 1}")
         do, reach = action("put", "coefficient", place, basis), max(_REACH, abs(round(value, 1)))
-        control = slider(label, do, round(value, 2), -reach, reach, 0.1)
+        control = slider(label, do, round(value, 5), -reach, reach, 0.1)
         sliders.append(el("span", control, style=f"--times:' × V{_SUBSCRIPTS[basis]}'"))
     return sliders

@@ -1,18 +1,23 @@
 """Which graph a section studies: one with precomputed runs, or the visitor's choice."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from chapters.controls import choice
 from hetviz.analysis.sharing.planted import planted_graph
-from hetviz.analysis.sharing.studies import task_of
-from hetviz.figures.html import Html, el
+from hetviz.analysis.sharing.stored import REBUILD
+from hetviz.analysis.sharing.studies import left_out_of, memory_for, task_of
+from hetviz.figures.html import Child, Html, el
 from hetviz.figures.layout import shortened
 from hetviz.figures.numbers import counted
 from hetviz.graph import Graph
 from hetviz.scene import Scene
+from hetviz.scene.history import History
+from hetviz.training.workers.job import Work
 from live.frame import Visit
 from live.graphs import shared_graph
+from live.jobs import start_job
 
 _TITLES = {"umls": "UMLS", "aifb": "AIFB", "planted": "generated"}
 _TIPS = {
@@ -69,6 +74,23 @@ class Study:
             f"The model will learn to predict {task_of(graph)}, and you can stop it at any time."
         )
         return el("p.empty", text)
+
+    @property
+    def rebuild(self) -> str | None:
+        return REBUILD if self.is_stored else None
+
+    def start(self, job: str, steps: Callable[[Graph], Iterator[object]]) -> History:
+        graph = self.graph()
+        start_job(self.visit, job, self.key, Work(partial(steps, graph), memory_for(graph)))
+        return self.visit.history.set({"precomputed": False})
+
+    def shows_own(self, has_own: bool) -> bool:
+        return has_own and not (self.is_stored and self.visit.scene.precomputed)
+
+    def left_out(self) -> Child:
+        """To stand beside the scores of a run."""
+        text = not self.is_stored and left_out_of(self.visit.graph)
+        return bool(text) and el("p.note", text)
 
     def chooser(self) -> Html:
         titles = {name: _TITLES[name] for name in self.stored} | {"chosen": "any graph"}

@@ -19,8 +19,9 @@ def rebuild(name: str) -> None:
     stored.store_compression(name, result)
     enough = result.enough()
     print(
-        f"{name}: {result.metric} {result.full_score:.3f}, "
-        f"and {enough.score:.3f} when cut to {enough.bases} bases"
+        f"{name}: {result.metric} {result.full_valid:.3f} on validation and "
+        f"{result.full_test:.3f} on test; {enough.valid:.3f} and {enough.test:.3f} "
+        f"when cut to {enough.bases} bases"
     )
     if name in stored.SWEPT:
         *_, sweep = filter(None, sweep_steps(graph))

@@ -10,10 +10,11 @@ import torch
 from jaxtyping import Float
 
 from hetviz.analysis.sharing.low_rank import LowRank
-from hetviz.graph import Relation
+from hetviz.graph import Relation, Split
 from hetviz.layers import RGCNLayer
 
 _COUNTS = (*range(1, 13), 14, 16, 20, 24, 32, 40, 48, 64, 96, 128, 192)
+NEAR = 0.02  # to the uncut validation score, which is what “enough” means
 
 
 class Trained(NamedTuple):
@@ -22,7 +23,7 @@ class Trained(NamedTuple):
     layers: Sequence[RGCNLayer]  # with full weights of one shape per layer
     relations: Sequence[Relation]
     metric: str
-    answer: Callable[[], tuple[float, np.ndarray]]  # the test score and predictions, as it is now
+    answer: Callable[[Split], tuple[float, np.ndarray]]  # score and predictions, as it is now
 
 
 Training = Generator[None, None, Trained]  # yields after each epoch
@@ -30,7 +31,8 @@ Training = Generator[None, None, Trained]  # yields after each epoch
 
 class Effect(NamedTuple):
     bases: int
-    score: float
+    valid: float
+    test: float
     changed: float  # the share of test predictions that differ from those of the full weights
 
 
@@ -39,7 +41,8 @@ class Compression:
     relations: tuple[Relation, ...]
     weights: tuple[Float[np.ndarray, "relations d d_in"], ...]  # of each layer
     metric: str
-    full_score: float
+    full_valid: float
+    full_test: float
     effects: tuple[Effect, ...]  # of cutting every layer, without training again
 
     @cached_property
@@ -49,9 +52,9 @@ class Compression:
     def effect_near(self, bases: int) -> Effect:
         return min(self.effects, key=lambda effect: abs(effect.bases - bases))
 
-    def enough(self, within: float = 0.02) -> Effect:
-        """The fewest bases that come this near the full score. The last effect loses nothing."""
-        near = (effect for effect in self.effects if effect.score >= self.full_score - within)
+    def enough(self) -> Effect:
+        """The fewest bases that come near the uncut model on validation. The last loses nothing."""
+        near = (e for e in self.effects if round(self.full_valid - e.valid, 9) <= NEAR)
         return next(near, self.effects[-1])
 
 
@@ -69,12 +72,14 @@ def compress(training: Training) -> Iterator[Compression | None]:
         for layer in trained.layers
     )
     fits, effects = list(map(LowRank.of, weights)), []
-    full_score, full_answers = trained.answer()
+    full_valid, _ = trained.answer(Split.VALID)
+    full_test, full_answers = trained.answer(Split.TEST)
     for count in counts_for(len(relations)):
         for layer, fit in zip(trained.layers, fits, strict=True):
             for relation, weight in zip(relations, fit.rebuilt(count), strict=True):
                 layer.weight[relation].detach().copy_(torch.from_numpy(weight))
-        score, answers = trained.answer()
-        effects.append(Effect(count, score, float((answers != full_answers).mean())))
+        valid, _ = trained.answer(Split.VALID)
+        test, answers = trained.answer(Split.TEST)
+        effects.append(Effect(count, valid, test, float((answers != full_answers).mean())))
         yield None
-    yield Compression(relations, weights, trained.metric, full_score, tuple(effects))
+    yield Compression(relations, weights, trained.metric, full_valid, full_test, tuple(effects))

@@ -10,6 +10,7 @@ from hetviz.analysis.sharing.neighbour_map import neighbour_map
 
 _FADED_BELOW = 0.05  # of the largest relation's norm
 _MOST_DRAWN = 48
+_DECIMALS = 9  # of a share, so that float noise is no loss
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +34,12 @@ class LowRank:
     def kept(self, count: int) -> float:
         """The share of the weights' sum of squares that so many bases keep."""
         total = (self.spectrum**2).sum()
-        return float((self.spectrum[:count] ** 2).sum() / total) if total else 1.0
+        return round(float((self.spectrum[:count] ** 2).sum() / total), _DECIMALS) if total else 1.0
 
     def errors(self, count: int) -> Float[np.ndarray, " relations"]:
         """The share of each W_r's sum of squares that is lost."""
         lost = (self.coefficients[:, count:] ** 2).sum(1)
-        return np.asarray(lost / np.maximum(self.norms**2, 1e-30))
+        return np.asarray(lost / np.maximum(self.norms**2, 1e-30)).round(_DECIMALS)
 
     @cached_property
     def norms(self) -> Float[np.ndarray, " relations"]:

@@ -20,9 +20,9 @@ def trained_on_labels(graph: Graph, settings: Settings) -> Training:
         yield
     model = run.model_at(settings.epochs)
 
-    def answer() -> tuple[float, np.ndarray]:
+    def answer(part: Split) -> tuple[float, np.ndarray]:
         answers = model.predict()
-        return answers.accuracy(Split.TEST) or 0.0, answers.predicted[answers.split == Split.TEST]
+        return answers.accuracy(part) or 0.0, answers.predicted[answers.split == part]
 
     layers = [layer for layer in model.layers if isinstance(layer, RGCNLayer)]
     return Trained(layers, list(model.wiring.edges), "accuracy", answer)
@@ -37,8 +37,8 @@ def trained_on_links(graph: Graph, settings: LinkSettings) -> Training:
     model = run.model_at(settings.epochs)
     assert model.encoder is not None
 
-    def answer() -> tuple[float, np.ndarray]:
-        ranks = model.ranks()
+    def answer(part: Split) -> tuple[float, np.ndarray]:
+        ranks = model.ranks(part)
         return ranks.metrics()["mrr"], ranks.ranks()
 
     layers = [layer for layer in model.encoder.layers if isinstance(layer, RGCNLayer)]

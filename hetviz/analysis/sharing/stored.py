@@ -33,20 +33,21 @@ def store_sweep(name: str, sweep: Sweep) -> None:
 @cache
 def stored_compression(name: str) -> Compression:
     with safe_open(_FOLDER / f"sharing-{name}.safetensors", "numpy") as file:
-        relations, metric, full_score, effects = json.loads(file.metadata()["about"])
+        relations, metric, full_valid, full_test, effects = json.loads(file.metadata()["about"])
         weights = tuple(file.get_tensor(key) for key in sorted(file.keys()))
     return Compression(
         tuple(Relation(*triple) for triple in relations),
         weights,
         metric,
-        full_score,
+        full_valid,
+        full_test,
         tuple(Effect(*effect) for effect in effects),
     )
 
 
 def store_compression(name: str, result: Compression) -> None:
     """Weights are only drawn from here, so half precision will do."""
-    about = [result.relations, result.metric, result.full_score, result.effects]
+    about = [result.relations, result.metric, result.full_valid, result.full_test, result.effects]
     tensors = {f"layer{i}": stack.astype(np.float16) for i, stack in enumerate(result.weights)}
     content = save(tensors, {"about": json.dumps(about)})
     (_FOLDER / f"sharing-{name}.safetensors").write_bytes(content)

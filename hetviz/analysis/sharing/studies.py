@@ -10,7 +10,8 @@ from hetviz.analysis.sharing.sweep import SEEDS, Sweep, sweep, variants_for
 from hetviz.caching import cached_on_first_argument
 from hetviz.errors import InputError
 from hetviz.graph import Graph
-from hetviz.training.architectures import wiring_for
+from hetviz.training.architectures import graph_as_read, wiring_for
+from hetviz.training.input_notes import copies_note
 from hetviz.training.labels import predictable
 from hetviz.training.links.runs import link_memory
 from hetviz.training.links.settings import LinkSettings
@@ -54,11 +55,24 @@ def settings_for(graph: Graph) -> Settings:
         raise InputError(f"The graph {graph.name} has no edges, so it has no weights to share.")
     if graph.name == "planted" and graph.description == planted_graph().description:
         return _PLANTED
-    return _USUAL if graph.label else replace(_USUAL, predict=next(iter(predictable(graph)), None))
+    settings = replace(
+        _USUAL, predict=None if graph.label else next(iter(predictable(graph)), None)
+    )
+    if not graph_as_read(graph, settings).edge_count:
+        raise InputError(
+            f"Every relation of {graph.name} is a copy of the label, so none is left to share."
+        )
+    return settings
+
+
+def left_out_of(graph: Graph) -> str:
+    """Names the copies of the label that training leaves out, if there are any."""
+    return copies_note(graph, settings_for(graph)) if has_labels(graph) else ""
 
 
 def relation_count(graph: Graph) -> int:
-    return len(wiring_for(graph, settings_for(graph)).edges)
+    settings = settings_for(graph)
+    return len(wiring_for(graph_as_read(graph, settings), settings).edges)
 
 
 def memory_for(graph: Graph) -> int:

@@ -9,7 +9,7 @@ from jaxtyping import Bool
 
 from hetviz.graph import Graph, Split
 from hetviz.layers import RGCNLayer
-from hetviz.training.architectures import wiring_for
+from hetviz.training.architectures import graph_as_read, wiring_for
 from hetviz.training.labels import labels_of
 from hetviz.training.loop import start
 from hetviz.training.settings import Settings
@@ -58,14 +58,25 @@ class Sweep(NamedTuple):
     rarity: Rarity
     trials: tuple[Trial, ...]
 
+    @property
+    def planned(self) -> int:
+        return SEEDS * len(variants_for(self.relations))
+
+    @property
+    def is_partial(self) -> bool:
+        return len(self.trials) < self.planned
+
     def by_variant(self) -> dict[Variant, list[Trial]]:
         groups: dict[Variant, list[Trial]] = {}
         for trial in self.trials:
             groups.setdefault(trial.variant, []).append(trial)
         return groups
 
+    def scores(self, variant: Variant, score: str) -> list[float]:
+        return [getattr(trial, score) for trial in self.by_variant()[variant]]
+
     def mean(self, variant: Variant, score: str) -> float:
-        return float(np.mean([getattr(trial, score) for trial in self.by_variant()[variant]]))
+        return float(np.mean(self.scores(variant, score)))
 
     def best(self, among: Iterable[Variant] | None = None) -> Variant:
         """By validation accuracy; the smaller model wins a tie."""
@@ -104,8 +115,9 @@ def sweep(
     graph: Graph, settings: Settings, variants: Sequence[Variant], seeds: int = SEEDS
 ) -> Iterator[Sweep | None]:
     """None after each epoch, so that a pool can stop it, and all results so far after each run."""
-    rarity, is_rare = hears_rare(graph, settings)
-    so_far = Sweep(len(wiring_for(graph, settings).edges), rarity, ())
+    read = graph_as_read(graph, settings)
+    rarity, is_rare = hears_rare(read, settings)
+    so_far = Sweep(len(wiring_for(read, settings).edges), rarity, ())
     for seed in range(seeds):
         for variant in variants:
             trial = yield from _trial(graph, replace(settings, seed=seed), variant, is_rare)

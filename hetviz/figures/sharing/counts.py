@@ -31,11 +31,12 @@ def _name(sizes: Sizes, scheme: Scheme) -> str:
 
 
 def count_table(sizes: Sizes) -> Html:
+    layers = f"{sizes.layers} layers, " * (sizes.layers > 1)
     head = el(
         "tr",
         el("th", "weights"),
         el("th", "relations own, per layer"),
-        el("th.amount", "with W₀" if sizes.with_types else "without W₀"),
+        el("th.amount", f"{layers}{'with' if sizes.with_types else 'without'} W₀"),
         el("th.amount", "against full"),
     )
     rows = []

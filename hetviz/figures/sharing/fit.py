@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hetviz.analysis.sharing.compression import Compression, Effect
+from hetviz.analysis.sharing.compression import NEAR, Compression, Effect
 from hetviz.analysis.sharing.low_rank import LowRank
 from hetviz.figures.charts import Chart, axis, chart, rounded
 from hetviz.figures.html import Html, el, join, notice, setting
-from hetviz.figures.numbers import shade
+from hetviz.figures.numbers import percent, shade
 from hetviz.figures.palette import NEUTRAL
 from hetviz.figures.sharing.relation_map import relation_colours
-from hetviz.figures.sharing.words import COLOURS, bases
+from hetviz.figures.sharing.words import COLOURS, bases, scores
 from hetviz.figures.tabulated import tabulated
 from hetviz.graph import Relation
 
@@ -33,7 +33,7 @@ def spectrum_chart(fit: LowRank, count: int) -> Chart:
 
 
 def spectrum_sentence(fit: LowRank, count: int) -> str:
-    return f"With {bases(count)}, the SVD keeps {fit.kept(count):.0%} of the sum of squares."
+    return f"With {bases(count)}, the SVD keeps {percent(fit.kept(count))} of the sum of squares."
 
 
 def effect_chart(result: Compression, now: Effect) -> Chart:
@@ -41,28 +41,32 @@ def effect_chart(result: Compression, now: Effect) -> Chart:
     curve = {
         "mode": "lines+markers",
         "x": counts,
-        "y": rounded([effect.score for effect in result.effects]),
+        "y": rounded([effect.valid for effect in result.effects]),
         "line": {"color": COLOURS["bases"]},
         "marker": {"size": [14 if count == now.bases else 5 for count in counts], "opacity": 1},
         "customdata": [setting(fit_bases=count) for count in counts],
         "hovertemplate": "B = %{x}: %{y}<extra></extra>",
     }
-    level = round(result.full_score, 4)
+    level = round(result.full_valid, 4)
     uncut = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
     ticks = [2**power for power in range(12) if 2**power < counts[-1] / 1.4] + counts[-1:]
     digits = ".0%" if result.metric == "accuracy" else ".1f"
     return chart(
         [curve],
         axis("bases B (dashed: uncut)", type="log", tickvals=ticks),
-        axis(f"test {result.metric}", range=[0, 1.06], tickformat=digits),
+        axis(f"validation {result.metric}", range=[0, 1.06], tickformat=digits),
         shapes=[uncut | {"line": {"color": NEUTRAL, "dash": "dash", "width": 1}}],
     )
 
 
-def effect_sentence(result: Compression, effect: Effect) -> str:
-    layers = "Every layer cut" if len(result.fits) > 1 else "Cut"
-    answers = "answers" if result.metric == "accuracy" else "ranks"
-    return f"{layers}, not retrained: {effect.changed:.0%} of {answers} change."
+def effect_sentence(result: Compression) -> str:
+    enough = result.enough()
+    near = f"{100 * NEAR:g} points" if result.metric == "accuracy" else f"{NEAR:g}"
+    cut, uncut = scores(result.metric, enough.valid, result.full_valid)
+    return (
+        f"On validation, the score first comes within {near} of the uncut {uncut} "
+        f"with {bases(enough.bases)}, at {cut}."
+    )
 
 
 def errors(relations: Sequence[Relation], fit: LowRank, count: int, watched: int) -> Html:
@@ -74,7 +78,7 @@ def errors(relations: Sequence[Relation], fit: LowRank, count: int, watched: int
             "button.watched" if i == watched else "button",
             style=f"--c:{colours[i]};--share:{lost[i]:.0%}",
             aria_label=relations[i].name,
-            data_tip=f"{relations[i].name} loses {lost[i]:.0%}",
+            data_tip=f"{relations[i].name} loses {percent(lost[i])}",
             data_link=f"w{i}",
             data_do=setting(fit_watch=i),
         )
@@ -82,9 +86,9 @@ def errors(relations: Sequence[Relation], fit: LowRank, count: int, watched: int
     )
     least, most = (f(used, key=lambda i: lost[i]) for f in (min, max))
     sentence = (
-        f"Error per relation, largest weights first: from {lost[least]:.0%} "
-        f"({relations[least].name}) to {lost[most]:.0%} ({relations[most].name})."
-        if lost[most] >= 0.005
+        f"Error per relation, largest weights first: from {percent(lost[least])} "
+        f"({relations[least].name}) to {percent(lost[most])} ({relations[most].name})."
+        if lost[most]
         else f"No relation loses anything with {bases(count)}."
     )
     errors = tabulated(("relation", "share lost"), ((relations[i].name, lost[i]) for i in used))
@@ -99,7 +103,7 @@ def rebuilt(relations: Sequence[Relation], fit: LowRank, count: int, watched: in
     scale = _SATURATED / max(np.quantile(np.abs(full), 0.95), 1e-9)
     name = relations[watched].name
     colour = f"--c:{relation_colours(relations)[watched]}"
-    lost = f"what is lost: {fit.errors(count)[watched]:.0%}"
+    lost = f"what is lost: {percent(fit.errors(count)[watched])}"
     boxes = (
         el("span.box", _heat_map(full * scale), el("span.relation", name, style=colour)),
         "=",

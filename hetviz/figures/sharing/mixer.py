@@ -7,7 +7,7 @@ from torch import Tensor
 from hetviz.analysis.sharing.mixer import Mix, block_mask, share_lost
 from hetviz.figures.formulas import formula, symbol, symbol_link
 from hetviz.figures.html import Child, Html, el, join, notice, setting
-from hetviz.figures.numbers import column, counted, matrix, number, shade
+from hetviz.figures.numbers import column, counted, matrix, number, percent, shade
 from hetviz.figures.palette import palette_of
 from hetviz.figures.table_parts import number_cells
 from hetviz.graph import Relation
@@ -19,8 +19,8 @@ _MOST_TYPES = 6
 
 
 def _printed(values: Tensor) -> list[float]:
-    """Rounded, so that float noise is not taken for a fraction."""
-    return values.double().round(decimals=2).tolist()
+    """Rounded, so that float noise is not taken for a fraction, nor a small value for 0."""
+    return [round(value, 2) or round(value, 4) for value in values.tolist()]
 
 
 def _matrix(weight: Tensor, **attributes: object) -> Html:
@@ -100,7 +100,7 @@ def _row(mix: Mix, term: RelationTerm, sliders: Sequence[Html]) -> Html:
     )
     return el(
         "tr",
-        el("th", name, el("small.result", f"squared error {mix.lost(relation):.0%}")),
+        el("th", name, el("small.result", f"squared error {percent(mix.lost(relation))}")),
         (el("td.coefficient", slider, data_link=f"b{b}") for b, slider in enumerate(sliders)),
         el("td.weight", _matrix(term.weight)),
         el("td.mean", column(term.neighbour_mean.tolist(), True)),
@@ -118,17 +118,18 @@ def comparison(mix: Mix) -> Html:
     boxes = [
         _box(_matrix(full), "full", f"{WIDTH**2} numbers"),
         _box(_matrix(mixed), "mixed", counted(count, "coefficient")),
-        _box(_matrix(full - mixed), "what is lost", f"{mix.lost(relation):.0%}"),
+        _box(_matrix(full - mixed), "what is lost", percent(mix.lost(relation))),
     ]
     losses = {blocks: share_lost(full, full * block_mask(blocks)) for blocks in BLOCK_COUNTS}
     masked = [
-        _box(_masked(full, n), f"{n} blocks", f"{WIDTH**2 // n} numbers, loses {lost:.0%}")
+        _box(_masked(full, n), f"{n} blocks", f"{WIDTH**2 // n} numbers, loses {percent(lost)}")
         for n, lost in losses.items()
     ]
     sentence = notice(
         palette_of(mix.graph).relation(relation),
-        f" is rebuilt with a squared error of {mix.lost(relation):.0%}. Blocks share nothing "
-        f"and only force zeros: {BLOCK_COUNTS[0]} blocks lose {losses[BLOCK_COUNTS[0]]:.0%}.",
+        f" is rebuilt with a squared error of {percent(mix.lost(relation))}. Blocks share "
+        f"nothing and only force zeros: {BLOCK_COUNTS[0]} blocks lose "
+        f"{percent(losses[BLOCK_COUNTS[0]])}.",
     )
     return join(sentence, el("div.boxes.result", el("div", boxes), el("div.masks", masked)))
 

@@ -5,48 +5,54 @@ from typing import Any
 
 import numpy as np
 
-from hetviz.analysis.sharing.sweep import Sweep, Trial, Variant
+from hetviz.analysis.points import points, signed
+from hetviz.analysis.sharing.sweep import SEEDS, Sweep, Trial, Variant
 from hetviz.figures.charts import Chart, axis, chart, rounded
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.numbers import counted
 from hetviz.figures.palette import NEUTRAL
 from hetviz.figures.sharing.words import COLOURS
+from hetviz.training.labels import FEW_TEST_NODES
 
 FULL = Variant("full")
-_FEWEST_TEST_NODES = 20
 _X_TITLE = "parameters in the relations' weights"
 _SYMBOLS = {"bases": "circle", "blocks": "square", "full": "diamond"}
 
 
+def _tested(sweep: Sweep) -> int:
+    return sweep.rarity.rare_nodes + sweep.rarity.common_nodes
+
+
+def _best_sharing(sweep: Sweep) -> Variant:
+    return sweep.best([variant for variant in sweep.by_variant() if variant != FULL])
+
+
+def _lead(sweep: Sweep, variant: Variant, score: str) -> int:
+    """1 if every seed scores above every seed of full weights, −1 if below, and else 0."""
+    ours, theirs = ([*map(points, sweep.scores(v, score))] for v in (variant, FULL))
+    return (min(ours) > max(theirs)) - (max(ours) < min(theirs))
+
+
 def verdict(sweep: Sweep, names_winner: bool) -> Child:
-    """A difference counts only if the seeds' ranges do not overlap."""
-    groups = sweep.by_variant()
-    shared = [variant for variant in groups if variant != FULL]
-    if not shared:
-        return "Full weights are done; bases are next."
-    best = sweep.best(shared)
-    ours, theirs = ([trial.test for trial in groups[v]] for v in (best, FULL))
-    word = "Yes" if min(ours) > max(theirs) else "No" if max(ours) < min(theirs) else "Not clearly"
-    if (tested := sweep.rarity.rare_nodes + sweep.rarity.common_nodes) < _FEWEST_TEST_NODES:
-        word = f"With {counted(tested, 'test node')}, it is hard to tell"
-    elif len(ours) == 1:
-        word = "After one seed"
+    """Of a complete sweep."""
+    best = _best_sharing(sweep)
+    word = {1: "Yes", 0: "Not clearly", -1: "No"}[_lead(sweep, best, "test")]
+    if _tested(sweep) < FEW_TEST_NODES:
+        word = f"With {counted(_tested(sweep), 'test node')}, it is hard to tell"
     how = f"with {best.name}" if names_winner else "shared"
-    return (
-        el("b", word),
-        f": test accuracy is {np.mean(ours):.1%} {how}, {np.mean(theirs):.1%} with full weights.",
-    )
+    ours, theirs = (sweep.mean(variant, "test") for variant in (best, FULL))
+    return el("b", word), f": test accuracy is {ours:.1%} {how}, {theirs:.1%} with full weights."
 
 
 def sweep_sentence(sweep: Sweep) -> str:
+    if sweep.is_partial:
+        return "The chart shows only the runs that are done."
     train, test = (sweep.mean(FULL, score) for score in ("train", "test"))
-    sentence = (
-        f"Full weights get {train:.0%} of the training nodes and {test:.0%} of the test nodes"
+    one = Variant("bases", 1)
+    return (
+        f"Full weights get {train:.1%} of the training nodes and {test:.1%} of the test nodes; "
+        f"one basis gets {sweep.mean(one, 'train'):.1%} and {sweep.mean(one, 'test'):.1%}."
     )
-    if (one := Variant("bases", 1)) in sweep.by_variant():
-        sentence += f"; one basis gets {sweep.mean(one, 'train'):.0%}"
-        sentence += f" and {sweep.mean(one, 'test'):.0%}"
-    return sentence + "."
 
 
 def sweep_chart(sweep: Sweep, true_bases: int | None = None) -> Chart:
@@ -124,7 +130,7 @@ def sweep_table(sweep: Sweep, marks_winner: bool) -> Html:
         el("th.amount", "parameters"),
         (el("th.head", name, data_tip=tip) for name, tip in columns.items()),
     )
-    best = sweep.best() if marks_winner else None
+    best = sweep.best() if marks_winner and not sweep.is_partial else None
     rows = (
         el(
             "tr.chosen" if variant == best else "tr",
@@ -135,9 +141,10 @@ def sweep_table(sweep: Sweep, marks_winner: bool) -> Html:
         )
         for variant, trials in groups.items()
     )
-    seeds = counted(max(map(len, groups.values())), "seed")
-    tested = counted(rarity.rare_nodes + rarity.common_nodes, "test node")
-    key = f"Means of {seeds} on {tested}. Validation chooses the epoch and the best sharing. "
+    seeds = "the seeds done so far" if sweep.is_partial else counted(SEEDS, "seed")
+    tested = counted(_tested(sweep), "test node")
+    key = f"Means of {seeds} on {tested}. All rows have the same labels and other settings. "
+    key += "Validation chooses the epoch and the best row. "
     if rarity.relations:
         key += f"Rare: the {rarity.relations} of {sweep.relations} relations "
         key += f"with at most {counted(rarity.most_edges, 'edge')}."
@@ -149,8 +156,8 @@ def sweep_table(sweep: Sweep, marks_winner: bool) -> Html:
 
 def _at_r(sweep: Sweep) -> Html | None:
     """Explains what looks like a contradiction, where it happens."""
-    most, groups = Variant("bases", sweep.relations), sweep.by_variant()
-    if most not in groups or min(t.test for t in groups[most]) <= max(t.test for t in groups[FULL]):
+    most = Variant("bases", sweep.relations)
+    if sweep.is_partial or _tested(sweep) < FEW_TEST_NODES or _lead(sweep, most, "test") < 1:
         return None
     return el(
         "p.empty.result",
@@ -168,17 +175,22 @@ def _cell(values: list[Any], with_spread: bool) -> Html:
 
 
 def _rare_sentence(sweep: Sweep) -> str:
-    shared = [variant for variant in sweep.by_variant() if variant != FULL]
     if not (sweep.rarity.rare_nodes and sweep.rarity.common_nodes):
         return "The test nodes all hear along equally rare relations, so they form one group."
-    if not shared:
+    if sweep.is_partial:
         return "A rare relation has few edges to learn a whole matrix from."
-    best = sweep.best(shared)
+    best, groups = _best_sharing(sweep), ("rare", "common")
     rare, common = (
-        f"{100 * (sweep.mean(best, group) - sweep.mean(FULL, group)):+.1f}".replace("-", "−")
-        for group in ("rare", "common")
+        signed(points(sweep.mean(best, group)) - points(sweep.mean(FULL, group)))
+        for group in groups
     )
+    doubt = {
+        (False, False): " Both differences are within the spread between seeds.",
+        (False, True): " The first is within the spread between seeds.",
+        (True, False): " The second is within the spread between seeds.",
+        (True, True): "",
+    }[bool(_lead(sweep, best, "rare")), bool(_lead(sweep, best, "common"))]
     return (
         f"Against full weights, the best sharing scores {rare} points on nodes that hear "
-        f"along a rare relation, and {common} on the others."
+        f"along a rare relation, and {common} on the others.{doubt}"
     )

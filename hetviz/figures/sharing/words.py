@@ -1,5 +1,6 @@
 """Phrases and colours that the figures on sharing have in common."""
 
+from hetviz.figures.numbers import apart
 from hetviz.figures.palette import NEUTRAL, SERIES
 
 COLOURS = {"full": NEUTRAL, "bases": SERIES[0], "blocks": SERIES[2], "hgt": SERIES[5]}
@@ -25,5 +26,5 @@ def ratio(count: int, full: int) -> str:
     return f"{size}× {'fewer' if count < full else 'more'}"
 
 
-def score(value: float, metric: str) -> str:
-    return f"{value:.0%}" if metric == "accuracy" else f"{value:.2f}"
+def scores(metric: str, *values: float) -> list[str]:
+    return [f"{value:.1%}" for value in values] if metric == "accuracy" else apart(*values)
