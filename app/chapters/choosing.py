@@ -4,14 +4,22 @@ from dataclasses import replace
 from functools import partial
 
 from chapters.controls import menu
-from chapters.labelled import attribute_menu, predicted, setting_for
+from chapters.labelled import (
+    attribute_menu,
+    label_copies_switch,
+    note_other_attribute,
+    predicted,
+    setting_for,
+)
+from chapters.own_runs import origin_choice, unfinished
 from chapters.shell import Tab, assemble, shown, tabs
 from hetviz.analysis.comparison import (
     EXAMPLES,
-    SEEDS,
+    REBUILD,
     Comparison,
+    Goal,
+    Trial,
     comparison_of,
-    entries,
     memory_for,
     precomputed,
     trials,
@@ -21,9 +29,9 @@ from hetviz.errors import unknown
 from hetviz.figures import comparison as figures
 from hetviz.figures.html import Child, action, el, join, setting
 from hetviz.figures.layout import shortened
+from hetviz.scene import Scene
 from hetviz.scene.history import History
-from hetviz.scene.value import OF_ANY_GRAPH
-from hetviz.training.workers.job import Work
+from hetviz.training.workers.job import Job, Work
 from live.frame import Frame, Visit
 from live.jobs import job_controls, job_of, start_job
 
@@ -37,26 +45,38 @@ def _example(visit: Visit) -> str | None:
     return visit.scene.example or (None if predicted(visit) else EXAMPLES[0])
 
 
+def _goal(visit: Visit) -> Goal:
+    return Goal(visit.graph, setting_for(visit), visit.scene.keep_label_copies)
+
+
 def draw(visit: Visit) -> Frame:
-    frame, graph, example = Frame(), visit.graph, _example(visit)
-    predict = None if example else setting_for(visit)
-    job = None if example else job_of(visit, JOB, (graph, predict))
-    stored = example or (predict is None and visit.scene.graph in EXAMPLES and visit.scene.graph)
+    frame, graph, example, goal = Frame(), visit.graph, _example(visit), _goal(visit)
+    job = None if example else job_of(visit, JOB, goal)
+    is_example = goal.predict is None and visit.scene.graph in EXAMPLES
+    stored = example or (is_example and visit.scene.graph)
+    if not example:
+        note_other_attribute(frame, visit)
     title = "Run it again" if stored or job else "Compare the models"
     begin = el("button" if stored or job else "button.primary", title, data_do=action("compare"))
     controls: Child = job_controls(frame, JOB, job, 0, begin, pausable=False)
-    if stored and job is None:
-        comparison, source = precomputed(stored), f"Precomputed, with {SEEDS} seeds."
-    else:
-        comparison = comparison_of(graph, predict, job.items if job else ())
-        source = f"{len(comparison.trials)} of {SEEDS * len(entries(graph))} runs done here."
+    done = list(filter(None, job.items)) if job else []
+    has_own = bool(done)
+    is_own = not stored or (has_own and not visit.scene.precomputed)
+    comparison = precomputed(stored) if stored and not is_own else comparison_of(goal, done)
     choices = {"": f"the chosen graph, {shortened(graph.name, 20)}"} | {
         name: name for name in EXAMPLES
     }
     panels: dict[str, Tab] = {
-        "guide": ("Guide", lambda: figures.guide(comparison.facts)),
+        "guide": ("Guide", lambda: figures.guide(comparison)),
         "ablation": ("Without each relation", lambda: figures.ablation(comparison)),
     }
+    copies = not example and label_copies_switch(visit, goal.settings())
+    table = (
+        _caveat(visit, comparison),
+        copies,
+        figures.models(comparison),
+        figures.recipe(comparison),
+    )
     name = el("span.target", shortened(example or graph.name, 30))
     return assemble(
         frame,
@@ -65,13 +85,11 @@ def draw(visit: Visit) -> Frame:
         answer=shown(
             visit,
             "div",
-            el("p.result", _answer(comparison, job is not None and job.state != "finished")),
+            el("p.result", _answer(comparison, job)),
             controls,
-            el("small", source),
+            (stored or has_own) and origin_choice(REBUILD if stored else None, has_own, is_own),
         ),
-        left=frame.slot(
-            "models", shown(visit, "div", _caveat(visit, comparison), figures.models(comparison))
-        ),
+        left=frame.slot("models", shown(visit, "div", table)),
         right=(
             frame.slot(
                 "example",
@@ -88,11 +106,14 @@ def draw(visit: Visit) -> Frame:
     )
 
 
-def _answer(comparison: Comparison, is_partial: bool) -> Child:
-    if is_partial and comparison.models():
-        return "It is too early to name a winner: not all the runs are done."
+def _answer(comparison: Comparison, job: Job[Trial | None] | None) -> Child:
+    if job and comparison.is_partial:
+        state = unfinished(job, len(comparison.trials), comparison.planned)
+        return f"{state}, which is too few to name a winner."
     if comparison.models():
         return figures.verdict(comparison)
+    if comparison.trials:
+        return "No model could be trained on this graph."
     return "The guide has a suggestion. To check it, train every model on the same split."
 
 
@@ -107,13 +128,12 @@ def _caveat(visit: Visit, comparison: Comparison) -> Child:
 
 def _compare(visit: Visit) -> History:
     """An example's graph becomes the chosen one, since a run needs it."""
-    history = visit.history
-    if example := _example(visit):
-        history = History(visit.scene.only(*OF_ANY_GRAPH).but(graph=example))
-        visit = replace(visit, history=history, graph=visit.visitor.graph_of(history.scene))
-    graph, predict = visit.graph, setting_for(visit)
-    steps, memory = partial(trials, graph, predict), memory_for(graph, predict)
-    start_job(visit, JOB, (graph, predict), Work(steps, memory))
+    example = _example(visit)
+    of_example = {"graph": example, "example": "", "predict": Scene().predict} if example else {}
+    history = visit.history.set(of_example | {"precomputed": False})
+    visit = replace(visit, history=history, graph=visit.visitor.graph_of(history.scene))
+    goal = _goal(visit)
+    start_job(visit, JOB, goal, Work(partial(trials, goal), memory_for(goal)))
     return history
 
 

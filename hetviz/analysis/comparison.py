@@ -8,26 +8,42 @@ import time
 from collections.abc import Iterable, Iterator
 from functools import cache
 from statistics import fmean, stdev
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from pydantic import BaseModel
 
 from hetviz.analysis.guide import Facts, facts_of
+from hetviz.analysis.points import points
 from hetviz.data.load import named_graph
 from hetviz.errors import InputError
 from hetviz.graph import Graph
 from hetviz.paths import ASSETS
 from hetviz.scene.choices import Architecture
-from hetviz.training.defaults import default_settings
+from hetviz.training.architectures import graph_as_read
+from hetviz.training.defaults import untuned_settings
+from hetviz.training.labels import FEW_TEST_NODES
 from hetviz.training.loop import start
 from hetviz.training.memory import memory_needed
 from hetviz.training.settings import ARCHITECTURES, Settings
 
+REBUILD = "python -m hetviz.analysis.comparison"
 SEEDS = 3
 MOST_REMOVED = 6
 EXAMPLES = ("generated-1000", "vis", "imdb", "aifb", "mutag", "academic", "shop")
 _FOLDER = ASSETS / "runs" / "comparisons"
+
+
+class Goal(NamedTuple):
+    """What every model is to learn, as in `Settings`."""
+
+    graph: Graph
+    predict: str | None = None
+    keep_label_copies: bool = False
+
+    def settings(self, model: Architecture = "rgcn", **changes: Any) -> Settings:
+        changes |= {"predict": self.predict, "keep_label_copies": self.keep_label_copies}
+        return untuned_settings(self.graph, model, **changes)
 
 
 class Entry(NamedTuple):
@@ -41,7 +57,8 @@ class Trial(BaseModel):
     """One run's outcome at the epoch that validation chose, or why it could not run."""
 
     entry: Entry
-    accuracy: float = 0
+    accuracy: float = 0  # on the test nodes
+    valid: float = 0
     parameters: int = 0
     seconds: float = 0  # of processor time
     baseline: float = 0
@@ -51,6 +68,7 @@ class Trial(BaseModel):
 class Row(NamedTuple):
     entry: Entry
     accuracies: list[float]
+    valid: float
     parameters: int
     seconds: float
 
@@ -62,11 +80,38 @@ class Row(NamedTuple):
     def spread(self) -> float:
         return stdev(self.accuracies) if len(self.accuracies) > 1 else 0
 
+    def beats(self, other: "Row") -> bool:
+        """By more than either's spread, in the printed figures."""
+        return points(self.mean) - points(other.mean) > points(max(self.spread, other.spread))
+
+
+class Recipe(BaseModel, from_attributes=True):
+    """The settings that all the models share."""
+
+    width: int
+    layers: int
+    heads: int
+    dropout: float
+    epochs: int
+    learning_rate: float
+    weight_decay: float
+
 
 class Comparison(BaseModel):
     graph: str
     facts: Facts
+    recipe: Recipe
+    planned: int  # trials
     trials: list[Trial]
+
+    @property
+    def is_partial(self) -> bool:
+        return len(self.trials) < self.planned
+
+    @property
+    def can_rank(self) -> bool:
+        is_large = self.facts.test_labels >= FEW_TEST_NODES
+        return is_large and not self.is_partial and bool(self.models())
 
     @property
     def baseline(self) -> float:
@@ -78,7 +123,13 @@ class Comparison(BaseModel):
             if trial.refusal is None:
                 groups.setdefault(trial.entry, []).append(trial)
         return [
-            Row(entry, [t.accuracy for t in ts], ts[0].parameters, fmean(t.seconds for t in ts))
+            Row(
+                entry,
+                [t.accuracy for t in ts],
+                fmean(t.valid for t in ts),
+                ts[0].parameters,
+                fmean(t.seconds for t in ts),
+            )
             for entry, ts in groups.items()
         ]
 
@@ -86,47 +137,43 @@ class Comparison(BaseModel):
         """Simplest first."""
         return [row for row in self.rows() if row.entry.without is None]
 
+    def best(self) -> Row:
+        return max(self.models(), key=lambda row: row.mean)
+
+    def leaders(self) -> list[Row]:
+        """The best model and those that it does not beat, simplest first."""
+        best = self.best()
+        return [row for row in self.models() if not best.beats(row)]
+
     def best_and_simplest(self) -> tuple[Row, Row]:
-        """The best model, and the simplest that comes within the seeds' spread of it."""
-        best = max(self.models(), key=lambda row: row.mean)
-        close = (
-            row for row in self.models() if best.mean - row.mean <= max(best.spread, row.spread)
-        )
-        return best, next(close)
+        return self.best(), self.leaders()[0]
 
 
-def entries(graph: Graph) -> list[Entry]:
+def entries(goal: Goal) -> list[Entry]:
     """Each model, then RGCN without each of the commonest relations."""
     sizes: dict[str, int] = {}
-    for relation, edges in graph.edges.items():
+    for relation, edges in graph_as_read(goal.graph, goal.settings()).edges.items():
         sizes[relation.name] = sizes.get(relation.name, 0) + len(edges)
     removed = sorted(sizes, key=lambda name: -sizes[name])[:MOST_REMOVED]
     return [*map(Entry, ARCHITECTURES), *(Entry("rgcn", name) for name in removed)]
 
 
-def _settings(graph: Graph, predict: str | None, entry: Entry, seed: int) -> Settings:
-    """No model refits on the validation labels, so that all learn from the same ones."""
-    without = () if entry.without is None else (entry.without,)
-    return default_settings(
-        graph, entry.model, predict=predict, without=without, seed=seed, refit=False
-    )
+def memory_for(goal: Goal) -> int:
+    return memory_needed(goal.graph, goal.settings("hgt"))
 
 
-def memory_for(graph: Graph, predict: str | None) -> int:
-    return memory_needed(graph, _settings(graph, predict, Entry("hgt"), 0))
-
-
-def trials(graph: Graph, predict: str | None = None) -> Iterator[Trial | None]:
+def trials(goal: Goal) -> Iterator[Trial | None]:
     """Seed by seed, so that a first answer comes early. None marks an epoch, where it can stop."""
     for seed in range(SEEDS):
-        for entry in entries(graph):
-            yield from _trial(graph, predict, entry, seed)
+        for entry in entries(goal):
+            yield from _trial(goal, entry, seed)
 
 
-def _trial(graph: Graph, predict: str | None, entry: Entry, seed: int) -> Iterator[Trial | None]:
+def _trial(goal: Goal, entry: Entry, seed: int) -> Iterator[Trial | None]:
+    without = () if entry.without is None else (entry.without,)
     try:
         before = time.thread_time()
-        run = start(graph, _settings(graph, predict, entry, seed))
+        run = start(goal.graph, goal.settings(entry.model, without=without, seed=seed))
         seconds = time.thread_time() - before
         while not run.finished:
             before = time.thread_time()  # other jobs may run between two steps
@@ -140,15 +187,20 @@ def _trial(graph: Graph, predict: str | None, entry: Entry, seed: int) -> Iterat
     yield Trial(
         entry=entry,
         accuracy=round(result.metrics["accuracy"], 5),
+        valid=round(result.epoch.valid_score or 0, 5),
         parameters=result.parameters,
         seconds=round(seconds, 3),
         baseline=round(result.baseline, 5),
     )
 
 
-def comparison_of(graph: Graph, predict: str | None, done: Iterable[Trial | None]) -> Comparison:
+def comparison_of(goal: Goal, done: Iterable[Trial | None]) -> Comparison:
     return Comparison(
-        graph=graph.name, facts=facts_of(graph, predict), trials=list(filter(None, done))
+        graph=goal.graph.name,
+        facts=facts_of(graph_as_read(goal.graph, goal.settings()), goal.predict),
+        recipe=Recipe.model_validate(goal.settings()),
+        planned=SEEDS * len(entries(goal)),
+        trials=list(filter(None, done)),
     )
 
 
@@ -161,6 +213,6 @@ if __name__ == "__main__":
     torch.set_num_threads(1)
     _FOLDER.mkdir(exist_ok=True)
     for name in sys.argv[1:] or EXAMPLES:
-        example = named_graph(name)
-        text = comparison_of(example, None, trials(example)).model_dump_json(exclude_defaults=True)
+        example = Goal(named_graph(name))
+        text = comparison_of(example, trials(example)).model_dump_json(exclude_defaults=True)
         (_FOLDER / f"{name}.json").write_text(text + "\n", "utf-8")

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from hetviz.caching import cached_on_first_argument
 from hetviz.graph import Graph, Split
+from hetviz.scene.choices import Architecture
 from hetviz.training.labels import labels_of
 
 # Rules of thumb, not results.
@@ -26,7 +27,8 @@ class Facts(BaseModel):
 
 
 class Advice(NamedTuple):
-    model: str
+    model: str  # in words, with what to try next
+    first: Architecture
     reasons: list[tuple[str, str]]  # a fact, and what follows from it
 
 
@@ -50,7 +52,8 @@ def facts_of(graph: Graph, predict: str | None) -> Facts:
 def advise(facts: Facts) -> Advice:
     kind = facts.node_type
     if not facts.incoming:
-        return Advice("an MLP", [(f"No edge touches the type {kind}", "No message can reach it.")])
+        reason = f"No edge touches the type {kind}", "No message can reach it."
+        return Advice("an MLP", "mlp", [reason])
     reasons = [
         (f"The type {kind} has features", "An MLP on them is the score that a GNN must beat.")
         if facts.has_features
@@ -90,4 +93,4 @@ def advise(facts: Facts) -> Advice:
         reasons.append((fact, "That may be enough to learn attention as well."))
     else:
         reasons.append((fact, "HGT's extra weights seldom pay off with so few."))
-    return Advice(model, reasons)
+    return Advice(model, "rgcn" if model.startswith("RGCN") else "gcn", reasons)

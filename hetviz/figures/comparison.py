@@ -1,9 +1,10 @@
 """Models side by side, what each relation is worth, and the guide's advice."""
 
-from hetviz.analysis.comparison import Comparison, Row
-from hetviz.analysis.guide import Facts, advise
+from hetviz.analysis.comparison import MOST_REMOVED, Comparison, Row
+from hetviz.analysis.guide import Advice, advise
+from hetviz.analysis.points import points, signed
 from hetviz.figures.html import Child, Html, el, join, notice, scrolling_table
-from hetviz.figures.numbers import counted
+from hetviz.figures.numbers import counted, spoken
 
 _WHAT_IT_SEES = {
     "mlp": "its own features",
@@ -31,23 +32,47 @@ def _table(titles: list[str], rows: Child) -> Html:
     return scrolling_table("table.comparison", head, rows)
 
 
+def _named(row: Row) -> str:
+    return f"{row.entry.model.upper()} ({row.mean:.1%})"
+
+
+def _too_few(comparison: Comparison) -> str:
+    return f"With {counted(comparison.facts.test_labels, 'test node')}, these scores cannot rank"
+
+
 def verdict(comparison: Comparison) -> Child:
-    best, simplest = comparison.best_and_simplest()
-    winner = el("b", best.entry.model.upper())
-    if best.mean <= comparison.baseline:
-        return f"No model beats naming the commonest class, which gets {comparison.baseline:.1%}."
-    if simplest != best:
-        simple = el("b", simplest.entry.model.upper())
-        return (
-            (winner, f" leads with {best.mean:.1%}, but the simpler ", simple),
-            f" is within the seeds' spread, at {simplest.mean:.1%}.",
-        )
-    is_simple = best.entry.model in ("mlp", "gcn")
-    return is_simple and "A simple model wins: ", winner, f" leads with {best.mean:.1%}."
+    """Of a complete comparison."""
+    if not comparison.can_rank:
+        return f"{_too_few(comparison)} the models."
+    best, leaders = comparison.best(), comparison.leaders()
+    if points(best.mean) - points(comparison.baseline) <= points(best.spread):
+        floor = f"{comparison.baseline:.1%}"
+        return f"No model clearly beats naming the commonest class, which gets {floor}."
+    if len(leaders) == 1:
+        name = el("b", best.entry.model.upper())
+        return name, f" leads with {best.mean:.1%}, by more than the spread between seeds."
+    others = spoken(_named(row) for row in leaders if row != best)
+    return (
+        el("b", "No clear winner"),
+        f": {others} {'is' if len(leaders) == 2 else 'are'} within the seeds' spread of ",
+        f"{_named(best)}. The simplest of them is {leaders[0].entry.model.upper()}.",
+    )
+
+
+def recipe(comparison: Comparison) -> Html:
+    same = comparison.recipe
+    return el(
+        "small.recipe",
+        f"No model is tuned. All learn from the same {comparison.facts.training_labels:,} labels "
+        f"with the same settings: width {same.width}, {same.layers} layers (HAN and MAGNN span a "
+        f"metapath in one), {same.heads} attention heads, dropout {same.dropout:g}, learning rate "
+        f"{same.learning_rate:g} and weight decay {same.weight_decay:g}. "
+        f"Validation chooses among {same.epochs} epochs.",
+    )
 
 
 def models(comparison: Comparison) -> Html:
-    if not comparison.models():
+    if not comparison.trials:
         return el("p.empty", "Each model's test accuracy appears here as soon as it is trained.")
     rows = [
         el(
@@ -55,6 +80,7 @@ def models(comparison: Comparison) -> Html:
             el("th", el("b", row.entry.model.upper()), el("small", _WHAT_IT_SEES[row.entry.model])),
             _strip(row, comparison.baseline),
             _score(row),
+            el("td.count.result", f"{row.valid:.1%}"),
             el("td.count", f"{row.parameters:,}"),
             el("td.count", f"{row.seconds:.1f} s"),
         )
@@ -63,7 +89,7 @@ def models(comparison: Comparison) -> Html:
     refusals = {
         t.entry.model: t.refusal for t in comparison.trials if t.refusal and not t.entry.without
     }
-    rows += [el("tr", el("th", m.upper()), el("td", why, colspan=4)) for m, why in refusals.items()]
+    rows += [el("tr", el("th", m.upper()), el("td", why, colspan=5)) for m, why in refusals.items()]
     facts = comparison.facts
     return join(
         notice(
@@ -71,7 +97,9 @@ def models(comparison: Comparison) -> Html:
             f"{counted(facts.test_labels, 'test node')}. A dot is one seed. The dashed line "
             f"is a model that always names the commonest class: {comparison.baseline:.1%}."
         ),
-        _table(["model", "test accuracy", "mean ± s.d.", "parameters", "a run"], rows),
+        _table(
+            ["model", "test accuracy", "mean ± s.d.", "validation", "parameters", "CPU time"], rows
+        ),
     )
 
 
@@ -80,22 +108,16 @@ def ablation(comparison: Comparison) -> Html:
     removed = sorted((row for row in comparison.rows() if row.entry.without), key=lambda r: r.mean)
     if whole is None or not removed:
         return el("p.empty", "RGCN has not been trained without a relation yet.")
-    worst = removed[0]
-    cost = whole.mean - worst.mean
-    sentence = (
-        f"Training RGCN without {worst.entry.without} costs most: {100 * cost:.1f} points."
-        if cost > max(whole.spread, worst.spread)
-        else "No single relation's removal costs RGCN more than the spread between seeds."
-    )
-    if len(removed) < comparison.facts.relations:
-        sentence += f" These are the {len(removed)} commonest."
+    sentence = _costs(comparison, whole, removed)
+    if len(removed) == MOST_REMOVED < comparison.facts.relations:
+        sentence += f" These are the {len(removed)} commonest relations."
     rows = (
         el(
             "tr",
             el("th", row.entry.without or "nothing"),
             _strip(row, whole.mean),
             _score(row),
-            el("td.count.result", f"{100 * (row.mean - whole.mean):+.1f}".replace("-", "−")),
+            el("td.count.result", signed(points(row.mean) - points(whole.mean))),
         )
         for row in [whole, *removed]
     )
@@ -104,10 +126,47 @@ def ablation(comparison: Comparison) -> Html:
     )
 
 
-def guide(facts: Facts) -> Html:
-    model, reasons = advise(facts)
+def _costs(comparison: Comparison, whole: Row, removed: list[Row]) -> str:
+    """`removed` has the lowest score first."""
+    if comparison.is_partial:
+        return "Not all the runs are done, so these differences may be luck."
+    if not comparison.can_rank:
+        return f"{_too_few(comparison)} the relations."
+    costly = [row for row in removed if whole.beats(row)]
+    if not costly:
+        return "No single relation's removal costs RGCN more than the spread between seeds."
+    worst, *others = removed
+    if worst in costly and all(row.beats(worst) for row in others):
+        cost = points(whole.mean) - points(worst.mean)
+        return f"Training RGCN without {worst.entry.without} costs most: {cost} points."
+    names = " or ".join(str(row.entry.without) for row in costly)
+    return f"Removing {names} costs RGCN more than the spread between seeds."
+
+
+def guide(comparison: Comparison) -> Html:
+    advice = advise(comparison.facts)
+    reasons = (el("li", el("b", fact, ". "), follows) for fact, follows in advice.reasons)
     return join(
-        notice("From the graph's shape alone: start with ", el("b", model), "."),
-        el("ul.reasons", (el("li", el("b", fact, ". "), follows) for fact, follows in reasons)),
+        notice("From the graph's shape alone: start with ", el("b", advice.model), "."),
+        el("ul.reasons", reasons),
+        el("p.result", _against_table(advice, comparison), data_check=True),
         el("small", "These are rules of thumb. Choose on validation scores; test only once."),
     )
+
+
+def _against_table(advice: Advice, comparison: Comparison) -> Child:
+    row = next((row for row in comparison.models() if row.entry.model == advice.first), None)
+    if row is None or not comparison.can_rank:
+        return None
+    best, leaders = comparison.best(), comparison.leaders()
+    if row not in leaders:
+        word = "The table disagrees. "
+        text = f"{_named(best)} beats {_named(row)}, and a measurement outranks a rule of thumb."
+    elif row != leaders[0]:
+        word = "The table does not confirm it. "
+        text = f"{_named(row)} is among the best, but so is the simpler {_named(leaders[0])}."
+    else:
+        word = "The table agrees. "
+        text = f"{_named(row)} is the simplest of the best."
+    untried = " The table's RGCN has full weights, not bases." * ("bases" in advice.model)
+    return el("b", word), text, untried

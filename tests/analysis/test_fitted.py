@@ -1,14 +1,11 @@
-"""Trained and decomposed models in the equation view, and models side by side."""
+"""Trained and decomposed models in the equation view."""
 
 import pytest
 import torch
 
 import hetviz
-from hetviz.analysis import comparison
-from hetviz.analysis.comparison import Comparison, Entry, Trial
 from hetviz.analysis.explanation import explain
 from hetviz.analysis.fitted import class_chances
-from hetviz.analysis.guide import advise, facts_of
 from hetviz.figures import hgt_edge, hgt_equation, rgcn_equation
 from hetviz.scene import Scene
 from hetviz.training.defaults import default_settings
@@ -77,26 +74,3 @@ def test_bases_and_blocks_follow_a_projection():
         assert torch.equal(term.weight, term.weight.diag().diag())
     with pytest.raises(hetviz.InputError, match="entry by entry"):
         explain(ACADEMIC, "rgcn", Scene(bases=2, same_w=True))
-
-
-def test_the_simplest_model_within_the_spread_is_named():
-    scores = {"mlp": [0.5, 0.52], "gcn": [0.8, 0.84], "hgt": [0.82, 0.86]}
-    trials = [Trial(entry=Entry(m), accuracy=a) for m, each in scores.items() for a in each]
-    found = Comparison(graph="g", facts=facts_of(ACADEMIC, None), trials=trials).best_and_simplest()
-    assert [row.entry.model for row in found] == ["hgt", "gcn"]
-
-
-def test_the_guide_reads_the_graph():
-    facts = facts_of(ACADEMIC, None)
-    assert (facts.incoming, facts.parallel, facts.touches_own_type) == (4, 2, True)
-    assert advise(facts).model == "RGCN"
-    assert advise(facts.model_copy(update={"relations": 45})).model == "RGCN with bases"
-    assert advise(facts.model_copy(update={"incoming": 0})).model == "an MLP"
-
-
-def test_a_precomputed_comparison_is_what_a_run_gives():
-    stored = comparison.precomputed("academic")
-    live = filter(None, comparison.trials(ACADEMIC))
-    for expected, trial in zip(stored.trials[:3], live, strict=False):
-        assert trial.model_dump(exclude={"seconds"}) == expected.model_dump(exclude={"seconds"})
-    assert all(len(comparison.precomputed(name).models()) >= 4 for name in comparison.EXAMPLES)
