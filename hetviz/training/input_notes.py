@@ -53,8 +53,8 @@ def copies_note(graph: Graph, settings: Settings) -> str:
 
 def _constants_note(graph: Graph, settings: Settings) -> str:
     columns = _of_types(graph, {t: constant_columns(nodes) for t, nodes in graph.nodes.items()})
-    outcome = "Kept, though" if settings.keep_constant_columns else "Left out, because"
-    return columns and f"{outcome} every node has the same value: {columns}."
+    outcome = "kept all the same" if settings.keep_constant_columns else "left out"
+    return columns and f"A constant column tells no nodes apart, and is {outcome}: {columns}."
 
 
 def scaling_note(graph: Graph, large: dict[str, list[int]]) -> str:

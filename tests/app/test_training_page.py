@@ -90,7 +90,7 @@ def test_the_page_names_what_it_leaves_out_and_the_switch_puts_it_back():
     slots, _ = drawn(untidy_graph())
     copies = "the column “area” and the relation “has_topic” from paper to topic match the topic"
     assert f"{copies} exactly, so they are left out" in slots["answer"]
-    assert "Left out, because every node has the same value: “one” of paper." in slots["inputs"]
+    assert "tells no nodes apart, and is left out: “one” of paper." in slots["inputs"]
     assert "standardised: “salary” of paper." in slots["inputs"]
     kept, _ = drawn(untidy_graph(), keep_label_copies=True)
     assert f"{copies} exactly, and they are kept" in kept["answer"]

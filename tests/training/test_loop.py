@@ -46,7 +46,7 @@ VARIANTS = [
     ],
 )
 def test_only_a_model_that_sees_edge_types_beats_chance(changes, accuracy):
-    result = start(GRAPH, Settings(epochs=20, **changes)).finish()
+    result = start(GRAPH, Settings(epochs=20, keep_constant_columns=True, **changes)).finish()
     assert (result.metrics["accuracy"], result.baseline) == (accuracy, 0.5)
 
 
@@ -116,7 +116,7 @@ def test_test_labels_change_nothing_but_the_test_score(refit):
         actual = labels.actual ^ (flipped & (labels.split == Split.TEST))
         verdicts = tuple(labels.classes[place] for place in actual)
         graph = with_items(GRAPH, attributes={"verdict": verdicts, "split": split})
-        runs.append(start(graph, Settings(epochs=20, refit=refit)))
+        runs.append(start(graph, Settings(epochs=20, refit=refit, keep_constant_columns=True)))
     assert [run.finish().metrics["accuracy"] for run in runs] == [1, 0]
     assert runs[0].epochs == runs[1].epochs
 

@@ -86,6 +86,6 @@ def papers_graph(columns=(), edges=(), papers=150):
 def untidy_graph():
     """With every kind of column and relation that a model leaves out or rescales."""
     rows, topics = np.arange(150), topic_numbers()
-    columns = {"area": 7 - topics, "one": rows * 0 + 1, "salary": 40_000 + rows * 911 % 50_000}
+    columns = {"area": 5 - 5 * topics, "one": rows * 0 + 1, "salary": 40_000 + rows * 911 % 50_000}
     columns["topic_Vision"] = np.cos(rows)  # named like a copy, but none
     return papers_graph(columns, {HAS_TOPIC: (rows, topics)})

@@ -125,8 +125,8 @@ def _map(frame: Frame, visit: Visit, state: State) -> Child:
     )
     return (
         frame.slot("about-map", notice(sentence)),
-        frame.chart("classes", figure, sentence),
         frame.slot("scrubber", join(scrubber, follow), "div.options.scrubber"),
+        frame.chart("classes", figure, sentence),
     )
 
 
