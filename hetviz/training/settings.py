@@ -59,7 +59,7 @@ class Settings:
     inverses: bool = True
     without: tuple[str, ...] = ()  # relations left out, each in both directions
     keep_label_copies: bool = False  # read the columns and relations that repeat the label
-    keep_constant_columns: bool = True  # though a type that has no others then has no embedding
+    keep_constant_columns: bool = False  # kept, they take the place of a type's embedding
     left_out: LeftOut | None = None  # as a saved model fixed it; None finds it in the data
     metapaths: tuple[str, ...] = ()  # for han and magnn, as text; by default proposed
     instance_encoder: InstanceEncoder = "rotation"  # for magnn

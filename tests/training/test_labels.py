@@ -77,6 +77,14 @@ def test_refusals(graph, predict, message):
         labels_of(graph, predict)
 
 
+def test_a_constant_column_does_not_replace_the_learned_embedding():
+    bare = with_items(GRAPH, features=None, feature_names=())
+    runs = [start(graph, Settings(epochs=3)) for graph in (GRAPH, bare)]
+    assert list(runs[0]) == list(runs[1])
+    assert runs[0].model.plan.raw_widths["item"] == 40
+    assert item_inputs(GRAPH, keep_constant_columns=True).tolist() == [[1, 1]] * 40
+
+
 def test_the_most_class_like_attribute_comes_first():
     rows = range(200)
     columns = {
