@@ -4,14 +4,14 @@ from typing import Any
 
 from torch import Tensor
 
-from chapters.controls import primary
+from chapters.controls import primary, undo_and_reset
 from hetviz.analysis.explanation import Explanation
 from hetviz.analysis.fitted import class_chances
 from hetviz.analysis.prediction import flipping_switch, winners
 from hetviz.figures.html import Child, Html, action, el, join
 from hetviz.figures.layout import shortened
 from hetviz.figures.learning import fitted_verdict
-from hetviz.figures.numbers import counted, number, spoken
+from hetviz.figures.numbers import apart, counted, number, spoken, tied
 from hetviz.scene.history import History
 
 LARGE_FEATURE = 100
@@ -40,11 +40,7 @@ def question(view: View) -> Html:
 
 def answer(view: View, history: History) -> Child:
     scene = view.scene
-    touched = scene != scene.untouched()
-    undo = (
-        bool(history.earlier) and el("button", "Undo", data_do=action("undo")),
-        touched and el("button", "Reset", data_do=action("reset")),
-    )
+    touched, undo = scene != scene.untouched(), undo_and_reset(history)
     if scene.veiled:
         return el("p", "Work it out from the table, or guess."), undo
     if (chances := _chances(view)) and view.run.fitted:
@@ -54,7 +50,7 @@ def answer(view: View, history: History) -> Child:
     flip = None if touched else flipping_switch(view)
     attempt = flip is not None and primary(
         f"Switch off “{flip}” and watch it change",
-        action("toggle", "off", flip),
+        action("switch", flip, False),
     )
     return el("p", _verdict(view)), attempt, undo
 
@@ -71,8 +67,12 @@ def _verdict(view: View) -> Child:
     parts += [f"{view.run.model.upper()} says ", el("b", topic, data_prediction=True)]
     if len(winners(output)) == 1:
         (first, second), (_, runner_up) = (values.tolist() for values in output.topk(2))
-        parts.append(f": {number(first, exact)} against {number(second, exact)}")
-        parts.append(f" for {view.dimensions[runner_up]}" if second else " for any other")
+        scores = number(first, exact), number(second, exact)
+        parts.append(
+            ": {} against {}".format(*apart(first, second) if tied(first, second) else scores)
+        )
+        is_last = tied(second, output.min().item())
+        parts.append(" for any other" if is_last else f" for {view.dimensions[runner_up]}")
     if view.ghost and (before := _topic(view, view.ghost.output)) != topic:
         parts.append(f". It said {before} before")
     labels = view.graph.nodes[view.node.type].attributes.get("topic")
@@ -92,6 +92,6 @@ def _heard(view: View) -> str:
     heard += "Random weights: real arithmetic, but no prediction."
     if view.graph.nodes[view.node.type].features is None:
         heard += " Seeded vectors stand in for missing features."
-    elif max(map(abs, view.whole().input.tolist())) > LARGE_FEATURE:
+    elif not view.run.scaling and max(map(abs, view.whole().input.tolist())) > LARGE_FEATURE:
         heard += " Features enter unscaled here, so large ones swamp the rest."
     return heard

@@ -8,8 +8,9 @@ from hetviz.analysis.attention import attended, listed_edges
 from hetviz.analysis.explanation import Explanation
 from hetviz.figures.bars import contributions
 from hetviz.figures.formulas import hgt_formula, hgt_update_formula
-from hetviz.figures.hgt_edge import follow, importance
+from hetviz.figures.hgt_edge import follow, has_layer_norm
 from hetviz.figures.hgt_equation import attention_bar, equation
+from hetviz.figures.hgt_importance import importance
 from hetviz.figures.html import Child, el, setting
 from hetviz.figures.network import Emphasis
 from hetviz.figures.source import source_code
@@ -17,6 +18,7 @@ from hetviz.graph import Edge, Relation
 from hetviz.layers import HGTLayer, HGTTrace
 from hetviz.scene import Scene
 from hetviz.scene.resolve import arrow_of
+from hetviz.scene.value import MODEL, WHAT_IFS
 from live.frame import Frame, Visit
 
 _SOFTMAXES = {"all": "all edges", "relation": "per relation", "uniform": "uniform"}
@@ -26,6 +28,7 @@ _SOFTMAX_TIPS = {
     "uniform": "No attention: a plain mean of the messages.",
 }
 _WITH_AND_WITHOUT_NOISE = {"academic": "academic-noisy", "academic-noisy": "academic"}
+_NOISE = ("mentions", "mentioned_by")
 THINNEST, WIDEST = 0.8, 14
 ALL_WIDTHS = 26  # more than this, in all, buries the target
 
@@ -41,7 +44,7 @@ def draw(visit: Visit) -> Frame:
     )
 
     def code() -> Child:
-        update = hgt_update_formula(True, scene.layer_norm)
+        update = hgt_update_formula(True, has_layer_norm(view))
         return (
             (el("div.formulas", hgt_formula(scene.softmax)), source_code(HGTLayer.forward)),
             (el("div.formulas", update), source_code(HGTLayer._update)),
@@ -72,10 +75,25 @@ def _noise_switch(scene: Scene) -> Child:
     return switch(
         "add noise",
         other == "academic",
-        setting(graph=other, node=scene.node, softmax=scene.softmax, head=scene.head),
+        setting(graph=other, **_fitting_both_graphs(scene)),
         data_tip="Adds “mentions”, a generated relation between random papers. The weights by "
-        "hand score it low. See which softmax lets HGT ignore it.",
+        "hand score it low. See which softmax lets HGT give it less attention.",
     )
+
+
+def _fitting_both_graphs(scene: Scene) -> dict[str, object]:
+    """The graphs differ by one relation, so all carries over that does not depend on it."""
+    fields = (*MODEL, *WHAT_IFS, "node", "head")
+    kept = {field: getattr(scene, field) for field in fields} | {
+        "off": [name for name in scene.off if name not in _NOISE],
+        "cut": [arrow for arrow in scene.cut if arrow.relation not in _NOISE],
+        "weight": [edit for edit in scene.weight if edit.relation not in _NOISE],
+    }
+    if scene.weights in ("trained", "yours"):  # training never saw the noise
+        kept |= {"weights": None, "weight": ()}
+    if scene.weights == "yours":  # its inputs are not the graph's features
+        kept["feature"] = ()
+    return kept
 
 
 def _attention_as_width(view: Explanation[HGTTrace]) -> Emphasis:

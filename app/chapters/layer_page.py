@@ -82,6 +82,7 @@ def layer_page(
     }
     depth = min(len(view.run.layers), MOST_LAYERS)
     shown_layer = depth > 1 and choice("Layer", "layer", _depths(depth), view.layer)
+    scaling = view.run.scaling and el("small", view.run.scaling)
     return assemble(
         frame,
         visit,
@@ -90,7 +91,7 @@ def layer_page(
         answer=shown(visit, "div", answer(view, visit.history)),
         tools=_weights(view, _own_model(visit, view.run.model) is not None),
         left=(
-            switches(frame, visit, [r.name for r in view.ranked], more_switches),
+            switches(frame, visit, view.ranked, more_switches),
             graph_view(
                 frame,
                 visit,
@@ -100,7 +101,7 @@ def layer_page(
         ),
         right=(
             frame.slot("formula", join(formula, shown_layer), "div.formulas"),
-            frame.slot("equation", shown(visit, "div", _missing_model(view), equation)),
+            frame.slot("equation", shown(visit, "div", _missing_model(view), equation, scaling)),
             tabs(frame, visit, every_tab),
         ),
     )

@@ -1,6 +1,7 @@
 """RGCN: one node's update, term by term."""
 
 import json
+from typing import cast
 
 from chapters.controls import choice, flag, slider
 from chapters.layer_page import layer_page, view_of
@@ -37,8 +38,9 @@ _NORMS = {"mean": "its relation's edges", "total": "all incoming edges", "none":
 def draw(visit: Visit) -> Frame:
     scene = visit.scene
     view: Explanation[RGCNTrace] = view_of(visit, "rgcn")
+    layer = cast(RGCNLayer, view.module)
     is_plain = not (scene.bases or scene.blocks or view.run.fitted)
-    formula = rgcn_formula(scene.norm, scene.same_w)
+    formula = rgcn_formula(layer.normalisation, scene.same_w, layer.relu)
 
     def code() -> Child:
         return el("div.formulas", formula), source_code(RGCNLayer.forward)
@@ -90,9 +92,7 @@ def _sharing(view: Explanation[RGCNTrace]) -> Child:
             "button",
             title,
             aria_pressed=str((bases, blocks) == (scene.bases, scene.blocks)).lower(),
-            data_do=setting(
-                bases=bases, blocks=blocks, weights="random" if bases or blocks else scene.weights
-            ),
+            data_do=setting(bases=bases, blocks=blocks),
             data_tip=bool(bases or blocks) and "Uses random weights.",
         )
         for title, (bases, blocks) in kinds.items()

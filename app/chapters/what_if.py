@@ -7,14 +7,16 @@ from torch import Tensor
 
 from chapters.controls import number_box
 from hetviz.analysis.explanation import Explanation
+from hetviz.analysis.run import Run
 from hetviz.analysis.stack import lender
 from hetviz.figures.formulas import symbol
 from hetviz.figures.html import Child, Html, action, el, scrolling_table
-from hetviz.figures.numbers import Columns
+from hetviz.figures.numbers import Columns, typed
 from hetviz.figures.palette import palette_of
 from hetviz.graph import Edge, Node, Relation
 from hetviz.layers import RGCNTrace
 from hetviz.scene.resolve import arrow_of
+from hetviz.scene.value import Arrow
 
 PER_RELATION = 4
 
@@ -27,7 +29,7 @@ def what_if(view: View, options: Child) -> Child:
     for term in view.trace.terms:
         for row in term.neighbours[: PER_RELATION * (term.relation in view.featured)].tolist():
             edge = Edge(term.relation, row, view.node.row)
-            remove = action("toggle", "cut", arrow_of(view.graph, edge))
+            remove = action("include", "cut", arrow_of(view.graph, edge), True)
             rows.append(
                 el(
                     "tr",
@@ -37,10 +39,7 @@ def what_if(view: View, options: Child) -> Child:
                     data_link=palette.edge_link(edge),
                 )
             )
-    removed = [
-        el("button", f"Restore {' '.join(arrow)}", data_do=action("toggle", "cut", arrow))
-        for arrow in view.scene.cut
-    ]
+    removed = [_restore_button(view, arrow) for arrow in view.scene.cut]
     return (
         el("div.options", options, removed),
         el("h4", "Edit a feature or remove an edge. The old result stays under the new one."),
@@ -50,16 +49,33 @@ def what_if(view: View, options: Child) -> Child:
     )
 
 
+def value_box(value: float, do: str, label: str) -> Html:
+    """A number box that grows for a long number, whose last digits it would otherwise hide."""
+    text = typed(value)
+    is_long = len(text.lstrip("-")) > len("0.00")
+    return number_box(value, do, label, style=is_long and f"min-width:{len(text) + 1}ch")
+
+
+def _restore_button(view: View, arrow: Arrow) -> Html:
+    source, target = (view.graph.name_of(view.graph.find(key)) for key in arrow[::2])
+    text = f"Restore the edge from {source} to {target} ({arrow.relation})"
+    return el("button", text, data_do=action("include", "cut", arrow, False))
+
+
 def _node_cells(view: View, node: Node) -> Child:
-    features = view.run.features(node.type, np.array([node.row]))
-    values = features[0].tolist() if features.is_floating_point() else []  # an id has none
-    columns, nodes = Columns(values, view.run.feature_names(node.type)), view.graph.nodes[node.type]
+    """The boxes are chosen by the features as they were, so that none moves while it is edited."""
+    values, original = (
+        _features(run, node) for run in (view.run, view.run.under(view.scene.untouched()))
+    )
+    edited = [place for owner, place in view.run.edited_features if owner == node]
+    columns = Columns(original, view.run.feature_names(node.type), also=edited)
+    nodes = view.graph.nodes[node.type]
     meanings = dict(zip(nodes.feature_names, nodes.feature_meanings, strict=False))
     key = view.graph.key(node)
     boxes = (
         el(
             "label.feature",
-            number_box(
+            value_box(
                 values[place],
                 action("put", "feature", key, place),
                 f"{name} of {view.graph.name_of(node)}",
@@ -72,11 +88,16 @@ def _node_cells(view: View, node: Node) -> Child:
     return el("td", palette_of(view.graph).node(node)), el("td", boxes)
 
 
+def _features(run: Run, node: Node) -> list[float]:
+    features = run.features(node.type, np.array([node.row]))
+    return features[0].tolist() if features.is_floating_point() else []  # an id has none
+
+
 def _editor(
     view: View, name: str, owner: Relation, title: Child, weight: Tensor, columns: Columns
 ) -> Html:
     boxes = (
-        number_box(
+        value_box(
             row[place],
             action("put", "weight", name, view.layer, *owner, index, place),
             f"{name} of {owner.name or owner.target}, row {index + 1}, {column}",
@@ -93,13 +114,13 @@ def _editor(
 def _rgcn_weights(view: Explanation[RGCNTrace]) -> Child:
     palette, trace, kind = palette_of(view.graph), view.trace, view.node.type
     weights = {
-        term.relation: (term.weight, term.neighbour_mean)
+        term.relation: (term.weight, view.input_sizes(term.relation))
         for term in trace.terms
         if term.relation in view.featured and term.coefficients is None and term.blocks is None
     }
     if view.scene.same_w and weights:
-        shared = view.run.layers[view.layer - 1].weight[lender(view.graph)]  # type: ignore[index]
-        weights = {lender(view.graph): (shared, shared[0] * 0)}
+        shared = view.module.weight[lender(view.graph)]  # type: ignore[index]
+        weights = {lender(view.graph): (shared, [0.0] * shared.shape[1])}
     editors = [
         _editor(
             view,
@@ -107,11 +128,11 @@ def _rgcn_weights(view: Explanation[RGCNTrace]) -> Child:
             relation,
             "every relation" if view.scene.same_w else palette.relation(relation),
             weight,
-            Columns(guide.tolist(), view.input_names(relation.source)),
+            Columns(guide, view.input_names(relation.source)),
         )
         for relation, (weight, guide) in weights.items()
     ]
-    columns = Columns(trace.input.tolist(), view.input_names(kind))
+    columns = Columns(view.input_sizes(None), view.input_names(kind))
     title = symbol("W_0"), " of ", palette.node_type(kind)
     return editors, _editor(view, "W0", Relation("", "", kind), title, trace.self_weight, columns)
 

@@ -11,6 +11,7 @@ from hetviz.layers import AttentionTerm, HGTTrace
 from hetviz.scene.resolve import arrow_of, edge_of
 
 MOST_EDGES = 8
+READABLE_SCORES = (-2, 9)  # the largest exponential then lies between 0.1 and 10,000
 DELETION_BUDGET = 1_000_000  # edges that one page may recompute to delete edges one by one
 
 
@@ -44,6 +45,24 @@ def _shares(view: Explanation[HGTTrace]) -> dict[Relation, torch.Tensor]:
 
 def relation_shares(view: Explanation[HGTTrace]) -> dict[Relation, float]:
     return {term.relation: shares(view, term).sum().item() for term in view.trace.terms}
+
+
+class Denominator(NamedTuple):
+    """What a softmax divides by, in each head."""
+
+    edges: int
+    shift: torch.Tensor  # taken from every score, where the exponentials would be unreadable
+    total: torch.Tensor  # the sum of exp(score − shift)
+
+
+def denominator(view: Explanation[HGTTrace], term: AttentionTerm) -> Denominator:
+    """That of the edges with which this term's edges compete."""
+    rivals = [term] if view.scene.softmax == "relation" else view.trace.terms
+    scores = torch.cat([rival.scores for rival in rivals]).double()
+    top = scores.amax(0)
+    is_readable = (top > READABLE_SCORES[0]) & (top < READABLE_SCORES[1])
+    shift = top * ~is_readable
+    return Denominator(len(scores), shift, (scores - shift).exp().sum(0))
 
 
 def attended(view: Explanation[HGTTrace], edge: Edge) -> Attended | None:
@@ -81,6 +100,15 @@ def listed_edges(view: Explanation[HGTTrace]) -> list[Attended]:
             strict=True,
         )
     ]
+
+
+def unlisted_attention(view: Explanation[HGTTrace]) -> tuple[int, list[float]]:
+    """How many edges are not listed, and their attention in each head."""
+    terms, listed = view.trace.terms, listed_edges(view)
+    rest = view.trace.query.new_zeros(len(view.trace.query))
+    rest = sum((term.attention.sum(0) for term in terms), rest)
+    rest = rest - sum(edge.term.attention[edge.place] for edge in listed)
+    return sum(len(term.neighbours) for term in terms) - len(listed), rest.tolist()
 
 
 def followed_edge(view: Explanation[HGTTrace]) -> Attended | None:

@@ -37,6 +37,11 @@ def cropped(trace: Trace, crop: Crop) -> Trace:
     return _rgcn(trace, places) if isinstance(trace, RGCNTrace) else _hgt(trace, places, crop)
 
 
+def remainder(weight: Tensor, values: Tensor, product: Tensor) -> list[float]:
+    """What the inputs that are not printed add to `product`, given those that are."""
+    return (product.double() - weight.double() @ values.double()).tolist()
+
+
 def _rows(record: object, places: Tensor, *fields: str) -> dict[str, Tensor]:
     return {field: getattr(record, field)[places] for field in fields}
 

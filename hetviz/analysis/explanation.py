@@ -11,7 +11,7 @@ from hetviz.analysis.crop import Crop, crop_for, cropped
 from hetviz.analysis.run import Run, run_of
 from hetviz.errors import InputError
 from hetviz.graph import Graph, Node, Relation
-from hetviz.layers import RGCNTrace, Trace
+from hetviz.layers import Layer, RGCNTrace, Trace
 from hetviz.scene import Scene
 from hetviz.scene.choices import ModelName
 from hetviz.scene.resolve import target_of
@@ -56,6 +56,17 @@ class Explanation(Generic[AnyTrace]):
         """Whether the numbers are ratios of small integers."""
         return self.run.weights == "hand"
 
+    @property
+    def in_full(self) -> bool:
+        """Whether inputs and weights keep all their digits, as a typed 0.004 must."""
+        typed = [e.value for e in self.scene.feature] + [e.value for e in self.scene.weight]
+        return self.exact or any(value != round(value, 2) for value in typed)
+
+    @property
+    def module(self) -> Layer:
+        """The layer that is shown. A trained one has its own options, not the scene's."""
+        return self.run.layers[self.layer - 1]
+
     @cached_property
     def dimensions(self) -> tuple[str, ...]:
         names = self.run.dimension_names(self.node.type, self.layer)
@@ -63,6 +74,18 @@ class Explanation(Generic[AnyTrace]):
 
     def input_names(self, node_type: str) -> tuple[str, ...]:
         return self.run.dimension_names(node_type, self.layer - 1)
+
+    def input_sizes(self: "Explanation[RGCNTrace]", relation: Relation | None) -> list[float]:
+        """How large each input of a relation's matrix is, or with None each of the target's own.
+
+        The size with no what-if counts too, so that an input set to 0 stays on the page.
+        """
+        inputs = (
+            {None: trace.input, **{t.relation: t.neighbour_mean for t in trace.terms}}
+            for trace in (self.trace, self.reference)
+        )
+        sizes = [found[relation].abs() for found in inputs if relation in found]
+        return torch.stack(sizes).amax(0).tolist()
 
     @cached_property
     def ranked(self) -> list[Relation]:
@@ -88,7 +111,7 @@ class Explanation(Generic[AnyTrace]):
         parts = [Contribution(r.name, r, messages.pop(r, nothing).tolist()) for r in self.featured]
         if self.folded:
             rest = torch.stack([nothing, *messages.values()]).sum(0)
-            parts.append(Contribution(f"{len(self.folded)} smaller", None, rest.tolist()))
+            parts.append(Contribution(f"{len(self.folded)} others", None, rest.tolist()))
         if isinstance(trace, RGCNTrace):
             parts.append(Contribution("self", None, trace.self_term.tolist()))
         return parts

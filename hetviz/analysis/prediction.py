@@ -18,9 +18,10 @@ def flipping_switch(view: Explanation[Any]) -> str | None:
     """The first relation whose removal changes the target's topic to one other topic."""
     now = winners(view.trace.output)
     for term in view.trace.terms:
-        scene = view.scene.but(off=(*view.scene.off, term.relation.name))
+        name = view.graph.switch_names[term.relation]
+        scene = view.scene.but(off=(*view.scene.off, name))
         outputs = view.run.under(scene).outputs(view.layer)
         then = winners(outputs[view.node.type][view.node.row])
         if len(then) == 1 and then != now:
-            return str(term.relation.name)
+            return name
     return None

@@ -75,11 +75,20 @@ def _print_tables(view: "Explanation[Any]", report: dict[str, Any]) -> None:
     rows += [(key, "", *numbers(report[key])) for key in ("self", "sum", "output") if key in report]
     print_table(("relation", "neighbours", *view.dimensions), rows, text_columns=2)
     if view.run.model == "hgt" and relations:
-        from hetviz.analysis.attention import listed_edges
+        _print_attention(view)
 
-        heads = [f"head {head + 1}" for head in range(len(view.trace.query))]
-        edges = (
-            (e.relation.name, view.graph.key(e.source), *numbers(term.attention[place].tolist()))
-            for e, term, place, _ in listed_edges(view)
-        )
-        print_table(("most attention", "from", *heads), edges, text_columns=2)
+
+def _print_attention(view: "Explanation[Any]") -> None:
+    from hetviz.analysis.attention import listed_edges, unlisted_attention
+    from hetviz.figures.numbers import counted, fine
+
+    listed = sorted(listed_edges(view), key=lambda edge: -edge.share)
+    rows = [
+        (e.relation.name, view.graph.key(e.source), *map(fine, term.attention[place].tolist()))
+        for e, term, place, _ in listed
+    ]
+    left_out, rest = unlisted_attention(view)
+    if left_out:
+        rows.append((counted(left_out, "more edge"), "", *map(fine, rest)))
+    heads = [f"head {head + 1}" for head in range(len(view.trace.query))]
+    print_table(("attention", "from", *heads), rows, text_columns=2)

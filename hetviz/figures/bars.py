@@ -7,7 +7,7 @@ from typing import Any
 from hetviz.analysis.explanation import NEGLIGIBLE, Contribution, Explanation
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.layout import shortened
-from hetviz.figures.numbers import Columns, number
+from hetviz.figures.numbers import Columns, leaders, number, tied
 from hetviz.figures.palette import FAINT, NEUTRAL, ink_on, palette_of
 from hetviz.figures.table_parts import ghost_label
 from hetviz.figures.tabulated import tabulated
@@ -136,11 +136,23 @@ def contributions(view: Explanation[Any]) -> Html:
 
 def _largest(view: Explanation[Any], parts: list[Contribution], exact: bool) -> str:
     pushes = [(x, part.name, row) for part in parts for row, x in enumerate(part.values)]
-    value, name, row = max(pushes, key=lambda push: abs(push[0]), default=(0, "", 0))
-    if abs(value) < NEGLIGIBLE:
+    sizes = [abs(x) for x, _, _ in pushes]
+    if max(sizes, default=0) < NEGLIGIBLE:
         return "Nothing is added, so every bar is empty."
-    amount = number(value, exact, signed=True)
-    return f"The largest push is from {name}: {amount} on {view.dimensions[row]}."
+    largest = [pushes[place] for place in leaders(sizes)]
+    if tied(max(sizes), 0):
+        return "Every push rounds to 0."
+    if len(largest) > 2:
+        return (
+            f"{len(largest)} pushes tie for the largest, at a size of {number(max(sizes), exact)}."
+        )
+    first, *second = (
+        f"{name}: {number(value, exact, signed=True)} on {view.dimensions[row]}"
+        for value, name, row in largest
+    )
+    if second:
+        return f"The largest pushes are from {first}, and from {second[0]}."
+    return f"The largest push is from {first}."
 
 
 def before_and_after(view: Explanation[Any]) -> Html:

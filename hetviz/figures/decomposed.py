@@ -1,10 +1,12 @@
 """How the target's matrices are made: the projection to a common width, then bases or blocks."""
 
+from hetviz.analysis.crop import remainder
 from hetviz.analysis.explanation import Explanation
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.numbers import Columns, column, matrix, number
 from hetviz.figures.palette import palette_of
 from hetviz.layers import RelationTerm, RGCNTrace
+from hetviz.scene.choices import WIDTH
 
 MOST_BASES = 4
 
@@ -23,7 +25,12 @@ def _projection(view: View) -> Html | None:
     names = [f"x{place + 1}" for place in range(len(step.input))]
     is_named = len(nodes.feature_names) == len(names)
     columns = Columns(step.input.tolist(), nodes.feature_names if is_named else names)
-    weight = step.weight[:4, list(columns.places)].tolist()
+    places = list(columns.places)
+    weight, values, output = step.weight[:WIDTH, places], step.input[places], step.output[:WIDTH]
+    rest = columns.cut_short and _box(
+        f"{columns.width - len(places):,} more inputs", column(remainder(weight, values, output))
+    )
+    owner = palette_of(view.graph).node_type(view.node.type)
     return el(
         "li",
         el(
@@ -31,34 +38,31 @@ def _projection(view: View) -> Html | None:
         ),
         el(
             "div",
-            _box(("P of ", palette_of(view.graph).node_type(view.node.type)), matrix(weight)),
-            (
-                "×",
-                _box(
-                    view.name, column(columns.of(step.input.tolist()), True, data_tip=columns.tip)
-                ),
-            ),
-            ("=", _box("h", column(step.output[:4].tolist()))),
+            _box(("P of ", owner), matrix(weight.tolist())),
+            ("×", _box(view.name, column(values.tolist(), True, data_tip=columns.tip))),
+            rest and ("+", rest),
+            ("=", _box("h", column(output.tolist()))),
         ),
     )
 
 
 def _composed(view: View, term: RelationTerm) -> Html:
     palette, bases = palette_of(view.graph), view.trace.bases
-    columns = list(
-        Columns(term.neighbour_mean.tolist(), view.input_names(term.relation.source)).places
-    )
-    parts: list[Child] = [_box("W", matrix(term.weight[:, columns].tolist()))]
+    names = view.input_names(term.relation.source)
+    columns = list(Columns(view.input_sizes(term.relation), names).places)
+    weight = term.weight[:, columns]
+    parts: list[Child] = [_box("W", matrix(weight.tolist()))]
     if bases is not None and term.coefficients is not None:
-        for place, share in enumerate(term.coefficients[:MOST_BASES].tolist()):
-            basis = matrix(bases[place][view.crop.places][:, columns].tolist())
-            parts += [
-                "+" if place else "=",
-                el("b", number(share)),
-                "×",
-                _box(f"basis {place + 1}", basis),
-            ]
-        parts.append(len(bases) > MOST_BASES and f"+ {len(bases) - MOST_BASES} more")
+        shares, shown = term.coefficients[:MOST_BASES], bases[:MOST_BASES, view.crop.places]
+        shown = shown[..., columns]
+        for place, share in enumerate(shares.tolist()):
+            basis = matrix(shown[place].tolist())
+            summand = el("b", number(share)), "×", _box(f"basis {place + 1}", basis)
+            parts.append(el("span.worked", "+" if place else "=", summand))
+        if left_out := len(bases) - len(shown):
+            rest = weight - shown.permute(1, 2, 0) @ shares
+            more = _box(f"{left_out:,} more, added up", matrix(rest.tolist()))
+            parts.append(el("span.worked", "+", more))
     else:
         parts.append(el("span.words", "Only the blocks on the diagonal are learned."))
     link = palette.relation_link(term.relation.name)
@@ -66,7 +70,7 @@ def _composed(view: View, term: RelationTerm) -> Html:
 
 
 def decomposition(view: View) -> Html:
-    layer = view.run.layers[view.layer - 1]
+    layer = view.module
     terms = [term for term in view.trace.terms if term.relation in view.featured]
     relations = view.graph.wiring().edges
     full = layer.width * sum(len(view.input_names(r.source)) for r in relations)
@@ -74,9 +78,10 @@ def decomposition(view: View) -> Html:
         plain = f"With a full matrix each, the {len(relations):,} relations need {full:,} numbers."
         return join(notice(plain), el("ol.steps", _projection(view)))
     used = sum(parameter.numel() for parameter in layer.get_submodule("weight").parameters())
-    verdict = (
-        f"{full / used:.1f} times fewer than" if used < full else "which saves nothing against"
-    )
+    verdict = "which saves nothing against"
+    if used < full:
+        times = round(full / used, 1)
+        verdict = f"{times} times fewer than" if times > 1 else "hardly fewer than"
     return join(
         notice(f"The relations hold {used:,} numbers, {verdict} full matrices' {full:,}."),
         el("ol.steps", _projection(view), (_composed(view, term) for term in terms)),

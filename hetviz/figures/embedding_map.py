@@ -8,6 +8,7 @@ from hetviz.analysis.explanation import Explanation
 from hetviz.analysis.projection import EmbeddingMap
 from hetviz.figures.charts import Chart, axis, chart, literal, rounded
 from hetviz.figures.html import setting
+from hetviz.figures.numbers import fine
 from hetviz.figures.palette import NEUTRAL, palette_of
 from hetviz.figures.table_parts import ghost_label
 from hetviz.graph import Node
@@ -99,5 +100,5 @@ def embedding_sentence(view: Explanation[Any], embedding: EmbeddingMap) -> str:
     )
     if view.change is not None:
         moved = view.distance_to(view.ghost_scene)
-        sentence += f" {view.name} is {moved:.2f} away from its place {ghost_label(view)}."
+        sentence += f" {view.name} is {fine(moved)} away from its place {ghost_label(view)}."
     return sentence

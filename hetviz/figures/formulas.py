@@ -41,11 +41,12 @@ def formula(text: str) -> Html:
     return el("span.formula", with_symbols(text))
 
 
-def rgcn_formula(normalisation: Normalisation, same_w: bool) -> Html:
+def rgcn_formula(normalisation: Normalisation, same_w: bool, relu: bool = True) -> Html:
     weight = "{W}" if same_w else "{W_r}"
     divided = "" if normalisation == "none" else " / {c_v,r}"
+    total = "{W_0} {h_v} + {Σ_r} {m_r}"
     return join(
-        formula("{h′_v} = {ReLU}( {W_0} {h_v} + {Σ_r} {m_r} )"),
+        formula("{h′_v} = " + (f"{{ReLU}}( {total} )" if relu else total)),
         formula(f"{{m_r}} = {weight} ( {{Σ_u}} {{h_u}}{divided} )"),
     )
 

@@ -1,10 +1,17 @@
 """One HGT update: a row per incoming edge, and the bar of their attention."""
 
-from hetviz.analysis.attention import Attended, listed_edges, relation_shares
+from hetviz.analysis.attention import (
+    Attended,
+    denominator,
+    listed_edges,
+    relation_shares,
+    unlisted_attention,
+)
 from hetviz.analysis.explanation import Explanation
 from hetviz.figures.formulas import formula, hgt_update_formula, symbol
+from hetviz.figures.hgt_edge import exponential, has_layer_norm
 from hetviz.figures.html import Html, el, join, setting
-from hetviz.figures.numbers import counted, fine, number, shade, share_cell
+from hetviz.figures.numbers import counted, fine, number, shade, share_cell, spoken
 from hetviz.figures.palette import FAINT, ink_on, palette_of
 from hetviz.figures.table_parts import dimension_heads, footnote, number_cells, output_rows
 from hetviz.figures.tabulated import digits, tabulated
@@ -39,14 +46,14 @@ def equation(view: View) -> Html:
     total_cells = (
         el("td.plain.result", number(x), data_value=digits(x)) for x in attention.tolist()
     )
-    if left_out := sum(len(term.neighbours) for term in trace.terms) - len(listed):
+    left_out, unlisted = unlisted_attention(view)
+    if left_out:
         rest = rest - sum(edge.weighted_message for edge in listed)
-        share = attention - sum(edge.term.attention[edge.place] for edge in listed)
         rows.append(
             el(
                 "tr.folded",
                 el("th", f"{counted(left_out, 'more edge')}, all counted", colspan=2 + heads),
-                (el("td.plain.result", number(x), data_value=digits(x)) for x in share.tolist()),
+                (el("td.plain.result", number(x), data_value=digits(x)) for x in unlisted),
                 number_cells(rest.tolist(), False),
             )
         )
@@ -56,10 +63,23 @@ def equation(view: View) -> Html:
         total_cells,
         number_cells(trace.total.tolist(), False),
     )
-    update = hgt_update_formula(trace.gate is not None, view.scene.layer_norm)
+    update = hgt_update_formula(trace.gate is not None, has_layer_norm(view))
     foot = el("tfoot", total, output_rows(view, update, leading, False, "edge"))
     table = el("table.equation.edges.two-lines", el("thead", over, under), el("tbody", rows), foot)
-    return join(el("div.scrolls", table), footnote(view))
+    return join(el("div.scrolls", table), left_out > 0 and _denominators(view), footnote(view))
+
+
+def _denominators(view: View) -> Html | None:
+    """Where scores are folded away, a reader cannot add up their exponentials."""
+    if view.scene.softmax != "all":
+        return None
+    edges, shifts, totals = denominator(view, view.trace.terms[0])
+    shares = (
+        f"{exponential('score', shift)} / {number(total)} in head {head}"
+        for head, (shift, total) in enumerate(zip(shifts.tolist(), totals.tolist(), strict=True), 1)
+    )
+    text = f" is {spoken(shares)}. The divisor adds up the exponentials of all {edges:,} edges. "
+    return el("small.denominators.result", symbol("α"), text)
 
 
 def _edge_row(view: View, listed: Attended) -> Html:
@@ -105,7 +125,7 @@ def attention_bar(view: View) -> Html | None:
         ]
         if others := largest[6:]:
             share = sum(by_relation[r] for r in others)
-            segments.append((counted(len(others), "other relation"), share, FAINT, "folded"))
+            segments.append((f"other relations ({len(others):,})", share, FAINT, "folded"))
     bar = (
         el(
             "span",

@@ -20,12 +20,12 @@ def nudge_button(view: Explanation[Any], node: Node) -> Child:
     edit = next(
         (e for e in view.scene.feature if (graph.find(e.node), e.column) == (node, 0)), None
     )
-    new = graph.key(node), 0, round(float(value[0, 0]) + STEP, 2)
+    add = action("put", "feature", graph.key(node), 0, round(float(value[0, 0]) + STEP, 2))
     label = f"Add {STEP} to the first feature of {graph.name_of(node)}"
     return el(
         "button.link",
         el("small", "↩ undo" if edit else f"+{STEP}"),
-        data_do=action("toggle", "feature", edit or new),
+        data_do=action("include", "feature", edit, False) if edit else add,
         aria_pressed=str(edit is not None).lower(),
         aria_label=label,
         data_tip="Take the change back" if edit else label,

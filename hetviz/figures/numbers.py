@@ -1,6 +1,7 @@
 """Numbers, vectors and matrices as markup, on the one scale that is centred on zero."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
@@ -15,16 +16,35 @@ MOST_DECIMALS = 6
 
 @lru_cache(4096)
 def number(value: float, exact: bool = False, signed: bool = False) -> str:
-    """Two decimals. An `exact` number drops its zeros, and a third is written 1/3."""
+    """Two decimals, or five digits from 100 on.
+
+    An `exact` number drops its zeros, a third is written 1/3, and 0.004 keeps its last digit.
+    """
     size = abs(value)
-    text = f"{size:.2f}" if size < 100 else f"{size:.0f}" if size < 1e5 else f"{size:.1e}"
+    text = f"{size:.2f}" if size < 100 else f"{size:.5g}" if size < 99_999 else f"{size:.2e}"
     if exact and size < 100:
         ratio = Fraction(size).limit_denominator(LARGEST_DENOMINATOR)
         if abs(ratio - size) < 1e-6 * max(1, size):
             text = f"{float(ratio):g}" if 100 % ratio.denominator == 0 else str(ratio)
+        elif abs((short := round(size, 3 if size > 0.01 else 4)) - size) < 5e-7:
+            text = f"{short:g}"
     if not text.strip("0."):
         return text
     return ("−" if value < 0 else "+" * signed) + text
+
+
+def typed(value: float) -> str:
+    """What a number box holds: a value that someone typed in full, and any other rounded."""
+    short = f"{value:.5g}"
+    if math.isclose(float(short), value, rel_tol=1e-7):  # the error of a 32-bit float
+        return short
+    return f"{round(value, 2) or float(f'{value:.1g}'):.7g}"
+
+
+def percent(share: float) -> str:
+    """A whole percentage, which says 0% or 100% only if that is so."""
+    text = f"{share:.0%}"
+    return text if share in (0, 1) else {"0%": "under 1%", "100%": "over 99%"}.get(text, text)
 
 
 def fine(value: float) -> str:
@@ -38,6 +58,12 @@ def fine(value: float) -> str:
 def tied(a: float, b: float) -> bool:
     """Whether `number` prints the two alike, so that no sentence may call one the larger."""
     return number(a) == number(b)
+
+
+def leaders(values: Sequence[float], printed: Callable[[float], str] = number) -> list[int]:
+    """The places of the largest value, and of all that are printed like it."""
+    best = printed(max(values))
+    return [place for place, value in enumerate(values) if printed(value) == best]
 
 
 def apart(*values: float) -> list[str]:
@@ -99,15 +125,17 @@ def column(values: Sequence[float], exact: bool = False, **attributes: object) -
 
 
 class Columns:
-    """The columns of a wide input that are printed: those where `guide` is largest."""
+    """The columns of a wide input that are printed: where `guide` is largest, and `also` these."""
 
-    def __init__(self, guide: Sequence[float], names: Sequence[str]) -> None:
+    def __init__(
+        self, guide: Sequence[float], names: Sequence[str], also: Iterable[int] = ()
+    ) -> None:
         self.width = len(guide)
         self.places: Sequence[int] = range(self.width)
         if self.width > MOST_COLUMNS:
             sizes = list(map(abs, guide))
             by_size = sorted(self.places, key=sizes.__getitem__, reverse=True)
-            self.places = sorted(by_size[:MOST_COLUMNS])
+            self.places = sorted({*by_size[:MOST_COLUMNS], *also})
         self.names = [names[place] for place in self.places]
 
     @property
@@ -116,7 +144,7 @@ class Columns:
 
     @property
     def tip(self) -> str:
-        which = f"The {len(self.places)} largest of {self.width:,}: " if self.cut_short else ""
+        which = f"{len(self.places)} of {self.width:,} inputs: " if self.cut_short else ""
         return which + " · ".join(self.names)
 
     def of(self, values: Sequence[float]) -> list[float]:

@@ -8,7 +8,7 @@ import numpy as np
 from hetviz.analysis.explanation import Explanation
 from hetviz.figures.html import Html, el, join, notice, scrolling_table, setting
 from hetviz.figures.nudge import nudge_button, nudge_effect
-from hetviz.figures.numbers import counted
+from hetviz.figures.numbers import counted, fine
 from hetviz.figures.palette import palette_of
 from hetviz.figures.table_parts import dimension_heads, number_cells, why_silent
 from hetviz.graph import Node
@@ -66,6 +66,7 @@ def _row(view: Explanation[Any], found: dict[str, Rows], hop: int | None) -> Htm
 def all_relations(view: Explanation[Any]) -> Html:
     palette = palette_of(view.graph)
     terms = {term.relation: term for term in view.trace.terms}
+    lengths = {relation: term.message.norm().item() for relation, term in terms.items()}
     rows = (
         el(
             "tr",
@@ -74,19 +75,24 @@ def all_relations(view: Explanation[Any]) -> Html:
             (
                 el("td", f"{len(terms[r].neighbours):,}"),
                 number_cells(terms[r].message.tolist(), False),
+                el("td.plain.result", fine(lengths[r])),
             )
             if r in terms
-            else el("td", why_silent(view, r), colspan=1 + len(view.dimensions)),
+            else el("td", why_silent(view, r), colspan=2 + len(view.dimensions)),
             data_link=palette.relation_link(r.name),
         )
-        for r in view.ranked
+        for r in sorted(view.ranked, key=lambda r: -lengths.get(r, -1))
     )
     head = el(
-        "tr", (el("th", title) for title in ("relation", "from", "edges")), dimension_heads(view)
+        "tr",
+        (el("th", title) for title in ("relation", "from", "edges")),
+        dimension_heads(view),
+        el("th.head", "length", data_tip="The root of the sum of these numbers' squares."),
     )
     return join(
         notice(
-            f"{counted(len(terms), 'relation')} reach {view.name}, largest message first. "
+            f"{view.name} hears from {counted(len(terms), 'relation')}, listed by the length of "
+            "their message. "
             "Click one to open it above."
         ),
         scrolling_table("table.listing", head, rows),

@@ -1,9 +1,11 @@
 """One RGCN update as a table that adds up downwards, and the products behind a number."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from torch import Tensor
 
+from hetviz.analysis.crop import remainder
 from hetviz.analysis.explanation import NEGLIGIBLE, Explanation
 from hetviz.figures.formulas import formula, symbol, symbol_link
 from hetviz.figures.html import Child, Html, el, join, notice, scrolling_table, setting
@@ -17,7 +19,7 @@ from hetviz.figures.table_parts import (
     why_silent,
 )
 from hetviz.graph import Edge, Node, Relation
-from hetviz.layers import RelationTerm, RGCNTrace
+from hetviz.layers import RelationTerm, RGCNLayer, RGCNTrace
 from hetviz.layers.projection import sum_of
 
 MOST_NEIGHBOURS = 4  # as many lines as a weight has rows
@@ -29,13 +31,14 @@ View = Explanation[RGCNTrace]
 def equation(view: View) -> Html:
     trace, exact = view.trace, view.exact
     terms = {term.relation: term for term in trace.terms}
-    pooled = {"mean": "mean", "total": "sum / c", "none": "sum"}[view.scene.norm]
+    pooled = {"mean": "mean", "total": "sum / c", "none": "sum"}[_layer(view).normalisation]
+    is_cut = any(_columns(view, r).cut_short for r in (None, *view.featured) if r in {None, *terms})
     head = el(
         "tr",
         el("th", "relation"),
         el("th.neighbours", "neighbours ", symbol("h_u")),
         el("th.weight", symbol("W" if view.scene.same_w else "W_r")),
-        el("th.mean", f"× {pooled}"),
+        el("th.mean", f"× {pooled}", " + rest" * is_cut),
         el("th.sign", "="),
         dimension_heads(view),
     )
@@ -48,14 +51,14 @@ def equation(view: View) -> Html:
     )
     output = output_rows(
         view,
-        formula("{h′_v} = {ReLU}(sum)" if _has_relu(view) else "{h′_v} = sum"),
+        formula("{h′_v} = {ReLU}(sum)" if _layer(view).relu else "{h′_v} = sum"),
         LEADING,
         exact,
         "products",
     )
     body = el("tbody", rows, _folded_row(view), _self_row(view))
     table = el(
-        "table.equation.two-lines" + ".decimals" * (not exact),
+        "table.equation.two-lines" + ".decimals" * (not exact) + ".cut-short" * is_cut,
         el("thead", head),
         body,
         el("tfoot", total, output),
@@ -63,8 +66,13 @@ def equation(view: View) -> Html:
     return join(el("div.scrolls", table), footnote(view))
 
 
-def _has_relu(view: View) -> bool:
-    return bool(view.run.layers[view.layer - 1].relu)
+def _layer(view: View) -> RGCNLayer:
+    return cast(RGCNLayer, view.module)
+
+
+def _columns(view: View, relation: Relation | None) -> Columns:
+    source = relation.source if relation else view.node.type
+    return Columns(view.input_sizes(relation), view.input_names(source))
 
 
 def _relation_row(view: View, relation: Relation, term: RelationTerm | None) -> Html:
@@ -76,7 +84,7 @@ def _relation_row(view: View, relation: Relation, term: RelationTerm | None) -> 
         return el(
             "tr.term.silent", el("th", palette.relation(relation)), why, zeros, data_link=link
         )
-    columns = Columns(term.neighbour_mean.tolist(), view.input_names(relation.source))
+    columns = _columns(view, relation)
     count = len(term.neighbours)
     listed = MOST_NEIGHBOURS - (count > MOST_NEIGHBOURS)
     lines = [
@@ -101,7 +109,7 @@ def _relation_row(view: View, relation: Relation, term: RelationTerm | None) -> 
         "tr.term",
         el("th", palette.relation(relation), divisor),
         el("td.neighbours", lines, data_stage=1),
-        _product(view, term.weight, term.neighbour_mean, columns, "W_r"),
+        _product(view, term.weight, term.neighbour_mean, term.message, columns, "W_r"),
         number_cells(term.message.tolist(), view.exact),
         data_link=link,
         data_relation=relation.name,
@@ -127,33 +135,44 @@ def _line(view: View, node: Node, columns: Columns, values: list[float], link: s
 
 def _inputs_exact(view: View) -> bool:
     return (
-        view.exact
+        view.in_full
         or view.input_names(view.node.type) == view.graph.nodes[view.node.type].feature_names
     )
 
 
-def _product(view: View, weight: Tensor, values: Tensor, columns: Columns, name: str) -> Html:
-    rows = weight[:, list(columns.places)].tolist()
+def _product(
+    view: View, weight: Tensor, values: Tensor, result: Tensor, columns: Columns, name: str
+) -> Html:
+    places = list(columns.places)
+    weight, values = weight[:, places], values[places]
     tip = f"A row per output number. Columns: {columns.tip}"
+    rest = columns.cut_short and (
+        "+",
+        column(
+            remainder(weight, values, result),
+            data_tip=f"The rest: what the other {counted(columns.width - len(places), 'input')} "
+            "add, each times its weight.",
+        ),
+    )
     return join(
         el(
             "td.weight",
-            matrix(rows, view.exact, data_tip=tip, data_link=symbol_link(name)),
+            matrix(weight.tolist(), view.in_full, data_tip=tip, data_link=symbol_link(name)),
             data_stage=3,
         ),
-        el("td.mean", "×", column(columns.of(values.tolist()), _inputs_exact(view)), data_stage=2),
+        el("td.mean", "×", column(values.tolist(), _inputs_exact(view)), rest, data_stage=2),
         el("td.sign", "="),
     )
 
 
 def _self_row(view: View) -> Html:
     trace = view.trace
-    columns = Columns(trace.input.tolist(), view.input_names(view.node.type))
+    columns = _columns(view, None)
     return el(
         "tr.term",
         el("th", el("span.relation", "self"), el("small", formula("{W_0} {h_v}")), _width(columns)),
         el("td.neighbours", _line(view, view.node, columns, trace.input.tolist(), None)),
-        _product(view, trace.self_weight, trace.input, columns, "W_0"),
+        _product(view, trace.self_weight, trace.input, trace.self_term, columns, "W_0"),
         number_cells(trace.self_term.tolist(), view.exact),
         data_link="self",
     )
@@ -162,7 +181,7 @@ def _self_row(view: View) -> Html:
 def _folded_row(view: View) -> Html | None:
     if not view.folded:
         return None
-    text = f"{counted(len(view.folded), 'smaller relation')}, added up: list them"
+    text = f"{counted(len(view.folded), 'other relation')}, added up: list them"
     return el(
         "tr.folded",
         el("th", el("button.link", text, data_do=setting(tab="relations")), colspan=LEADING),
@@ -206,7 +225,7 @@ def products(view: View) -> Html:
     return join(
         notice(
             f"“{view.dimensions[place]}” takes row {view.crop.places[place] + 1} of each matrix. "
-            f"The rows add up to {total}{f', and ReLU({total}) = {output}' * _has_relu(view)}."
+            f"The rows add up to {total}{f', and ReLU({total}) = {output}' * _layer(view).relu}."
         ),
         scrolling_table("table.products", None, rows),
     )
@@ -226,7 +245,7 @@ def _products_row(
     factors = [
         el(
             "span.product" + ".z" * (abs(each[i]) < NEGLIGIBLE),
-            f"{number(weights[i], view.exact)} × {number(values[i], _inputs_exact(view))}",
+            f"{number(weights[i], view.in_full)} × {number(values[i], _inputs_exact(view))}",
             el("small", names[i]),
         )
         for i in columns.places

@@ -9,6 +9,7 @@ from hetviz.figures.html import Child, Html, el, join, setting
 from hetviz.figures.numbers import number, shade
 from hetviz.figures.tabulated import digits
 from hetviz.graph import Relation
+from hetviz.scene.resolve import switched_off
 
 
 def dimension_heads(view: Explanation[Any]) -> Html:
@@ -68,7 +69,7 @@ def _difference(change: float, exact: bool) -> str:
 
 def why_silent(view: Explanation[Any], relation: Relation) -> str:
     """Why a relation into the target's type sends it nothing."""
-    if relation.name in view.scene.off:
+    if relation in switched_off(view.graph, view.scene.off):
         return "switched off"
     if relation not in view.run.wiring.edges:
         return "inverse relations are off"
@@ -77,7 +78,7 @@ def why_silent(view: Explanation[Any], relation: Relation) -> str:
 
 
 def footnote(view: Explanation[Any]) -> Html | None:
-    width, shown = view.run.layers[view.layer - 1].width, len(view.dimensions)
+    width, shown = view.module.width, len(view.dimensions)
     if shown == width or not view.trace.terms:
         return _nothing_arrives(view)
     return el(

@@ -51,8 +51,8 @@ def test_the_opening_scene_can_be_worked_by_hand():
         ("metapath=APVPA&node=dong&instance_encoder=linear&han_row=999", "3 neighbours"),
         ("metapath=APA&node=rgcn&metapath_off=paper,venue,paper", "3 instances"),
         ("metapath=PAP&node=distmult", "No instance of PAP ends at DistMult"),
-        ("metapath=AP&node=kipf&han_epoch=3", "PA has one step"),
-        ("metapath=no-such-thing&node=www&hide=1", "Guess first"),
+        ("metapath=AP&node=kipf", "PA has one step"),
+        ("node=www&hide=1", "Guess first"),
         ("graph=nations&metapath=country,embassy,country" + ",embassy,country" * 5, "sampled from"),
     ],
 )
@@ -83,7 +83,7 @@ def test_a_metapath_that_is_off_gives_its_beta_to_the_others():
 def test_a_link_to_an_epoch_trains_and_shows_the_common_loops_beta():
     session = opened()
     with session.visitor.presence:
-        session.open("han_epoch=30&tab=training")
+        session.open("han_epoch=30&spare_beta=1&tab=training")
         assert session.visitor.jobs["han-magnn"][1].wait(120)
     session.act("redraw")
     scene = session.history.scene

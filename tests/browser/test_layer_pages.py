@@ -139,3 +139,15 @@ def test_a_slow_reply_shows_progress_and_can_be_cancelled(app):
     assert app.press("Cancel").numbers(OUTPUT) == before
     expect(app.page.get_by_label("Graph").first).to_have_value("academic")
     expect(app.page.locator(".waiting")).to_be_hidden()
+
+
+def test_a_feature_box_stays_in_place_and_shows_all_that_was_typed(app):
+    app.open("?graph=generated-1000&tab=what-if")
+    boxes = app.page.locator("label.feature input")
+    names = boxes.evaluate_all("bs => bs.map(b => b.ariaLabel)")
+    for typed in ("0", "0.004", "-150.25"):
+        app.enter(names[0], typed)
+        assert boxes.evaluate_all("bs => bs.map(b => b.ariaLabel)") == names
+        expect(boxes.first).to_have_value(typed)
+        expect(boxes.first).to_be_focused()
+        assert boxes.first.evaluate("b => b.scrollWidth <= b.clientWidth")

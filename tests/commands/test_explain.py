@@ -78,3 +78,12 @@ def test_info_and_the_first_paint_do_not_import_torch():
         "assert 'torch' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
+def test_the_attention_of_a_hub_is_listed_largest_first_and_adds_up(capsys):
+    main(["explain", "umls", "--node", "virus", "--model", "hgt"])
+    table = capsys.readouterr().out.split("attention")[1]
+    shares = np.array(re.findall(r"(0\.\d+) +(0\.\d+)", table), float)
+    assert "88 more edges" in table and len(shares) == 8
+    assert shares.sum(0) == pytest.approx([1, 1], abs=0.02)
+    assert (np.diff(shares[:-1].mean(1)) <= 0.01).all()

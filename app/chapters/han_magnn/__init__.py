@@ -10,13 +10,14 @@ from chapters.shell import assemble, graph_view, shown, tabs
 from hetviz.analysis.han_magnn.comparison import Comparison, compare
 from hetviz.analysis.han_magnn.models import untrained
 from hetviz.analysis.han_magnn.setup import Setup, checked, left_aside, setup_of
+from hetviz.errors import InputError
 from hetviz.figures.han_magnn.beta import votes
 from hetviz.figures.han_magnn.drawing import draw_instances, drawn_instances
 from hetviz.figures.han_magnn.encoding import encoding
 from hetviz.figures.han_magnn.parts import path_name, spelt
 from hetviz.figures.han_magnn.table import four_steps
 from hetviz.figures.html import Child, Html, action, el, join, setting
-from hetviz.figures.layout import is_drawn_whole
+from hetviz.figures.layout import is_drawn_whole, shortened
 from hetviz.figures.network import Emphasis
 from hetviz.figures.palette import palette_of
 from hetviz.metapaths import label, to_text
@@ -46,6 +47,7 @@ def draw(visit: Visit) -> Frame:
         visit.graph, tuple(setup.routes), scene.instance_encoder, scene.seed
     )
     view = compare(setup, models, scene)
+    _note_substitutes(frame, visit, setup, can_train=training.plan is not None)
     names = {name: name for name in INSTANCE_ENCODERS}
     encoders = choice("", "instance_encoder", names, scene.instance_encoder, _ENCODER_TIPS)
     every_tab = {
@@ -53,7 +55,7 @@ def draw(visit: Visit) -> Frame:
         "encode": ("Encode", lambda: encoding(view)),
         "combine": ("Combine", lambda: panels.combine(view)),
         "votes": ("Who sets β?", lambda: votes(view)),
-        "training": ("β over training", training.panel),
+        "training": ("β over training", lambda: (training.panel(), _unedited_course(view))),
         "code": ("Show the code", lambda: panels.code(view)),
     }
     steps = frame.slot("equation", shown(visit, "div", four_steps(view, encoders)))
@@ -70,6 +72,24 @@ def draw(visit: Visit) -> Frame:
         ),
         right=el("div.han-magnn", steps, tabs(frame, visit, every_tab)),
     )
+
+
+def _note_substitutes(frame: Frame, visit: Visit, setup: Setup, can_train: bool) -> None:
+    scene = visit.scene
+    if scene.metapath is not None:
+        try:
+            checked(visit.graph, scene.metapath, scene.seed)
+        except InputError as error:
+            asked, instead = shortened(scene.metapath, 60), setup.label(setup.opened)
+            frame.note(f"You see {instead} in place of “{asked}”. {error}")
+    if scene.han_epoch is not None and not can_train:
+        frame.note(f"You see untrained weights, as no {setup.node.type} has a label to learn.")
+
+
+def _unedited_course(view: Comparison) -> Child:
+    is_trained = view.models.epoch is not None
+    text = "These curves come from training, so your edits move only the bars above."
+    return is_trained and bool(view.edited) and el("small", text)
 
 
 def _metapaths(visit: Visit, setup: Setup) -> Html:

@@ -1,6 +1,7 @@
 """The tabs that hold controls or code."""
 
-from chapters.controls import number_box, switch
+from chapters.controls import switch
+from chapters.what_if import value_box
 from hetviz.analysis.han_magnn.comparison import Comparison
 from hetviz.analysis.han_magnn.models import keeps_features
 from hetviz.figures.formulas import formula
@@ -38,7 +39,7 @@ def middle_nodes(view: Comparison) -> Child:
 def _editor(view: Comparison, node: Node) -> Html:
     key, name = view.graph.key(node), view.graph.name_of(node)
     boxes = (
-        number_box(value, action("edit", key, column), f"Number {column + 1} of {name}")
+        value_box(value, action("edit", key, column), f"Number {column + 1} of {name}")
         for column, value in enumerate(view.magnn.inputs[node.type][node.row].tolist())
     )
     return el("div", node_name(view, node), boxes)

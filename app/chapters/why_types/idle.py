@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from statistics import mean
 
 from chapters.sections import Section, origin
 from chapters.shell import shown
@@ -29,14 +30,13 @@ def section(frame: Frame, visit: Visit) -> Section:
     own = job.items if job else ()
     own = own[: len(own) - len(own) % contest.PER_SEED]  # whole seeds, so that bars compare
     outcomes = own or contest.stored_outcomes()
-    gain, idle_gain = (
-        mean_accuracy(outcomes, "RGCN", k) - mean_accuracy(outcomes, "GCN", k)
-        for k in (True, False)
+    done = len(outcomes) // contest.PER_SEED
+    seeds = (
+        counted(done, "seed") if done == contest.SEEDS else f"only {done} of {contest.SEEDS} seeds"
     )
-    seeds = counted(len(outcomes) // contest.PER_SEED, "seed")
     sentence = (
-        f"RGCN gains {100 * gain:.0f} points on the first graph and {100 * idle_gain:.0f} on the "
-        f"second. Bars are means of {seeds}, and whiskers their range."
+        f"On the first graph {_gap(outcomes, True)}. On the second {_gap(outcomes, False)}. "
+        f"Bars are means of {seeds}, and whiskers their range."
     )
     drawings = (
         drawing(viewers_graph(True), "Types matter: the label is the genre of the liked film"),
@@ -53,11 +53,28 @@ def section(frame: Frame, visit: Visit) -> Section:
     )
 
 
+def _lead(outcomes: Sequence[Outcome], types_matter: bool) -> int:
+    """RGCN's lead between the printed percentages; 0 where the seeds' ranges overlap."""
+    gcn, rgcn = (
+        [o.accuracy for o in outcomes if (o.model, o.types_matter) == (model, types_matter)]
+        for model in ("GCN", "RGCN")
+    )
+    if max(min(gcn), min(rgcn)) <= min(max(gcn), max(rgcn)):
+        return 0
+    return round(100 * mean(rgcn)) - round(100 * mean(gcn))
+
+
+def _gap(outcomes: Sequence[Outcome], types_matter: bool) -> str:
+    if lead := _lead(outcomes, types_matter):
+        return f"{'RGCN' if lead > 0 else 'GCN'} leads by {counted(abs(lead), 'point')}"
+    return "GCN and RGCN are level, within the range of their seeds"
+
+
 def _answer(outcomes: Sequence[Outcome]) -> Child:
     gcn, rgcn = (mean_accuracy(outcomes, model, False) for model in ("GCN", "RGCN"))
     sizes = {outcome.model: outcome.parameters for outcome in outcomes}
     return (
-        gcn >= rgcn - 0.01 and (el("b", "No"), ". "),
+        _lead(outcomes, False) <= 0 and (el("b", "No"), ". "),
         f"Where liking does not decide the label, GCN gets {gcn:.0%} with {sizes['GCN']} "
         f"parameters, and RGCN {rgcn:.0%} with {sizes['RGCN']}.",
     )

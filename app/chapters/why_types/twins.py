@@ -8,7 +8,7 @@ from chapters.shell import shown
 from hetviz.analysis.why_types.contest import EPOCHS, Round, paced_rounds, untrained
 from hetviz.analysis.why_types.viewers import PAIRS, viewers_graph
 from hetviz.figures.html import Child, action, el, join, notice, setting
-from hetviz.figures.numbers import number
+from hetviz.figures.numbers import fine
 from hetviz.figures.why_types.viewers import curves, drawing, standings
 from hetviz.training.workers.job import Work
 from live.frame import Frame, Visit
@@ -63,7 +63,7 @@ def _answer(now: Round) -> Child:
     theirs = (
         "RGCN's can differ, though these weights happen to hide it."
         if rgcn.is_blind
-        else f"RGCN's are {number(rgcn.distance)} apart."
+        else f"RGCN's are {fine(rgcn.distance)} apart."
     )
     return el("b", "No"), f": its two embeddings are identical, with one-hot types too. {theirs}"
 

@@ -5,7 +5,7 @@ from chapters.sections import Section
 from chapters.shell import shown
 from hetviz.analysis.why_types.padding import Padding
 from hetviz.figures.html import el, join, setting
-from hetviz.figures.numbers import spoken
+from hetviz.figures.numbers import percent, spoken
 from hetviz.figures.palette import palette_of
 from hetviz.figures.why_types.padding import padded, projected
 from live.frame import Frame, Visit
@@ -25,7 +25,7 @@ def section(frame: Frame, visit: Visit) -> Section:
         f"How do inputs {spoken(f'{width:,}' for width in widths.values())} wide meet?",
         (
             f"A GCN pads them all to {padding.widest:,}, so ",
-            el("b", f"{padding.mean_waste:.0%}", data_waste=True),
+            el("b", percent(padding.mean_waste), data_waste=True),
             " of these three vectors is padding.",
         ),
         primary("Does that tell nodes apart?", setting(tab="twins"))

@@ -26,7 +26,14 @@ REBUILD = "python -m hetviz.analysis.why_types.contest"
 EPOCHS, SEEDS = 60, 5
 _SECONDS_PER_EPOCH = 0.04
 
-_RGCN = Settings(width=WIDTH, layers=1, inverses=False, epochs=EPOCHS, learning_rate=0.03)
+_RGCN = Settings(
+    width=WIDTH,
+    layers=1,
+    inverses=False,
+    epochs=EPOCHS,
+    learning_rate=0.03,
+    keep_constant_columns=True,
+)
 MODELS = {
     "GCN": replace(_RGCN, model="gcn"),
     "GCN + one-hot": replace(_RGCN, model="gcn", one_hot_types=True),

@@ -10,14 +10,13 @@ from hetviz.figures.formulas import formula
 from hetviz.figures.han_magnn.parts import colours, compared, node_name, path_name
 from hetviz.figures.html import Child, Html, el, notice, setting
 from hetviz.figures.layout import shortened
-from hetviz.figures.numbers import counted, number
+from hetviz.figures.numbers import counted, leaders, number, spoken, tied
 from hetviz.figures.palette import NEUTRAL, plotly_dash
 from hetviz.layers.semantic import MetapathTerm
 from hetviz.scene.han_magnn import EPOCHS
 from hetviz.words import plural
 
 VOTE = "{w_P} = mean of {q_s} · tanh( {W_s} {z_P} + {b} )"
-_TIE = 0.005
 
 
 def combination(view: Comparison) -> Child:
@@ -25,12 +24,18 @@ def combination(view: Comparison) -> Child:
     if len(view.han.trace.terms) == 1:
         sentence = "With one metapath, β is 1 whatever the weights."
     else:
-        han, magnn = (max(side.trace.terms, key=lambda term: term.beta) for side in view.sides)
-        sentence = (
-            f"HAN’s largest share is {number(han.beta)}, for {setup.label(han.path)}; "
-            f"MAGNN’s is {number(magnn.beta)}, for {setup.label(magnn.path)}."
-        )
+        sentence = " ".join(_largest_share(setup, side) for side in view.sides)
     return notice(sentence), el("div.pair", (_weighted(view, side) for side in view.sides))
+
+
+def _largest_share(setup: Setup, side: Side) -> str:
+    terms = side.trace.terms
+    best = [terms[place] for place in leaders([term.beta for term in terms])]
+    beta = number(best[0].beta)
+    if len(best) == len(terms):
+        return f"{side.name} gives every metapath {beta}."
+    paths = spoken(setup.label(term.path) for term in best)
+    return f"{side.name}’s largest share is {beta}, for {paths}{' alike' * (len(best) > 1)}."
 
 
 def _weighted(view: Comparison, side: Side) -> Html:
@@ -133,5 +138,16 @@ def course_sentence(setup: Setup, first: Moment, now: Moment) -> str:
         place = gains.index(max(gains))
         change = f"from {number(start[place])} to {number(betas[place])}"
         raised = f"{name} has raised {setup.label(paths[place])} {change}"
-        parts.append(raised if gains[place] > _TIE else f"{name}’s β has not moved")
-    return f"By epoch {now.epochs[0].number}, {parts[0]}, and {parts[1]}."
+        is_still = tied(start[place], betas[place]) or tied(gains[place], 0)
+        parts.append(f"{name}’s β has hardly moved" if is_still else raised)
+    if not now.epochs[0].number:
+        sentence = "At epoch 0 nothing has been learned: β comes from the first, random weights."
+    else:
+        sentence = f"By epoch {now.epochs[0].number}, {parts[0]}, and {parts[1]}."
+    if not setup.off:
+        return sentence
+    off = spoken(setup.label(path) for path in paths if path in setup.off)
+    return (
+        f"Training uses every metapath. {sentence} The bars above differ because you switched "
+        f"off {off}, so β is shared out among the rest."
+    )

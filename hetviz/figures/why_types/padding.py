@@ -3,7 +3,7 @@
 from hetviz.analysis.why_types.padding import Padding
 from hetviz.figures.formulas import formula, symbol
 from hetviz.figures.html import Child, Html, el, join, notice
-from hetviz.figures.numbers import counted
+from hetviz.figures.numbers import counted, percent
 from hetviz.figures.palette import Palette, ink_on
 
 _EXAMPLE_NODES, _EXAMPLE_ID = 8, 2  # of the featureless type that is drawn
@@ -48,7 +48,11 @@ def padded(padding: Padding, palette: Palette) -> Html:
         )
         steps = (
             (_shape("x_v", width), " → ", _shape("x̃", wide), " → ", _shape("W", d, wide)),
-            (" → ", _shape("h_v", d), el("small.result", f" {padding.waste(kind):.0%} padding")),
+            (
+                " → ",
+                _shape("h_v", d),
+                el("small.result", f" {percent(padding.waste(kind))} padding"),
+            ),
         )
         tail = padding.one_hot and _one_hot(len(padding.widths), place)
         lanes.append(_lane(palette.node_type(kind), strips, tail, steps, f"t{place}"))

@@ -7,7 +7,7 @@ from hetviz.analysis.why_types.viewers import TWINS, viewers_graph
 from hetviz.figures.charts import Chart, axis, chart, rounded
 from hetviz.figures.formulas import symbol
 from hetviz.figures.html import Child, Html, el
-from hetviz.figures.numbers import number, vector
+from hetviz.figures.numbers import fine, number, vector
 from hetviz.figures.palette import NEUTRAL, SERIES, palette_of, plotly_dash, stroke
 from hetviz.figures.table_parts import number_cells
 from hetviz.graph import Edge, Graph, Node
@@ -90,7 +90,7 @@ def _rows(name: str, standing: Standing) -> Iterator[Html]:
     title = el(
         "th", el("span.relation", name, style=stroke(_COLOURS[name], _DASHES[name])), rowspan=2
     )
-    gap = "0" if standing.is_blind else number(standing.distance)
+    gap = "0" if standing.is_blind else fine(standing.distance)
     apart = el("td.plain.result", el("b", gap), rowspan=2, data_apart=True)
     for row, (trace, chance) in enumerate(zip(standing.traces, standing.horror, strict=True)):
         yield el(

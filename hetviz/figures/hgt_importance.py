@@ -1,0 +1,81 @@
+"""Each edge's attention, set against what deleting the edge really does."""
+
+from collections.abc import Sequence
+
+from hetviz.analysis.attention import Attended, deletion_effects, listed_edges
+from hetviz.analysis.explanation import Explanation
+from hetviz.figures.formulas import formula
+from hetviz.figures.hgt_edge import NO_EDGE
+from hetviz.figures.html import Html, action, el, join, notice
+from hetviz.figures.numbers import fine, leaders
+from hetviz.figures.palette import palette_of
+from hetviz.layers import HGTTrace
+from hetviz.scene.resolve import arrow_of
+
+View = Explanation[HGTTrace]
+
+
+def importance(view: View) -> Html:
+    effects = deletion_effects(view)
+    if not effects:
+        return NO_EDGE
+    largest = max(effect for _, effect in effects) or 1
+    sentence = _scope(view, len(effects)) + _verdict(view, effects)
+    head = el(
+        "tr",
+        (el("th", "relation"), el("th", "from"), el("th", "HGT's ", formula("{α}"))),
+        el("th", "RGCN's fixed ", formula("1 / {c_v,r}")),
+        el("th", "deleting it moves the output by", colspan=2),
+    )
+    rows = (_importance_row(view, listed, effect, largest) for listed, effect in effects)
+    table = el("table.listing.result", el("thead", head), el("tbody", rows))
+    return join(notice(sentence), el("div.scrolls", table))
+
+
+def _scope(view: View, tried: int) -> str:
+    edges = sum(len(term.neighbours) for term in view.trace.terms)
+    if tried == edges:
+        return ""
+    if tried < len(listed_edges(view)):
+        return f"This tries only {tried} of the {edges:,} edges, as each reruns the whole graph. "
+    return f"This compares only the {tried} most attended of the {edges:,} edges. "
+
+
+def _verdict(view: View, effects: Sequence[tuple[Attended, float]]) -> str:
+    """Edges whose numbers print alike are tied."""
+    names = [
+        f"{view.graph.name_of(row.edge.source)} ({row.edge.relation.name})" for row, _ in effects
+    ]
+    attended = leaders([row.share for row, _ in effects], fine)
+    missed = leaders([effect for _, effect in effects], fine)
+    if len(effects) == 1:
+        return f"Deleting {names[0]} moves the output by {fine(effects[0][1])}."
+    if len(attended) == 1 and attended == missed:
+        return (
+            f"Here {names[missed[0]]} has both the most attention and the largest effect. "
+            "They need not agree: an effect also depends on what the edge says."
+        )
+    attention = f"{len(attended)} edges tie for the most attention"
+    if len(attended) == 1:
+        attention = f"{names[attended[0]]} has the most attention"
+    effect = f"{len(missed)} edges tie for the largest effect"
+    if len(missed) == 1:
+        effect = f"deleting {names[missed[0]]} moves the output most"
+    if {*attended} & {*missed}:
+        return f"Here {attention}, and {effect}."
+    return f"Attention is not importance: {attention}, but {effect}."
+
+
+def _importance_row(view: View, listed: Attended, effect: float, largest: float) -> Html:
+    palette, count = palette_of(view.graph), len(listed.term.neighbours)
+    delete = action("include", "cut", arrow_of(view.graph, listed.edge), True)
+    return el(
+        "tr",
+        el("th", palette.relation(listed.edge.relation)),
+        el("td", palette.node(listed.edge.source)),
+        el("td.share", fine(listed.share), style=f"--share:{listed.share:.0%}"),
+        el("td.share", f"1/{count:,}" if count > 1 else "1", style=f"--share:{1 / count:.0%}"),
+        el("td.share", fine(effect), style=f"--share:{effect / largest:.0%}"),
+        el("td", el("button.link", "delete", data_do=delete)),
+        data_link=palette.edge_link(listed.edge),
+    )
