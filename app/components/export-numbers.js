@@ -1,5 +1,5 @@
 // A figure's numbers as rows under a header. What the page hides stays out.
-import { isShown } from "./export-figures.js";
+import { isShown } from "./shown.js";
 import { printedNumbers, withoutEmptyColumns } from "./export-printed.js";
 import { tableNumbers } from "./export-tables.js";
 
