@@ -273,9 +273,14 @@ def check_rotate(p):
 
 
 def check_m18(p):
-    rows = [(float(a), float(b)) for a, b in re.findall(r"([\d.]+)% ± ([\d.]+)", plain(p.picture))]
+    found = re.findall(r"([\d.]+)% ± ([\d.]+)", plain(p.picture.replace("</td>", " ")))
+    rows = [(float(mean), float(spread)) for mean, spread in found]
     best, spread = max(rows)
     assert p.answer.right == [best - mean <= max(spread, own) for mean, own in rows].index(True)
+    for option, (mean, _) in zip(p.answer.options, rows, strict=True):
+        gap = re.search(r"by ([\d.]+) points", option.why)
+        assert float(gap[1] if gap else 0) == pytest.approx(best - mean)
+        assert ("has the best" in option.why) == ([m for m, _ in rows if m >= mean] == [mean])
 
 
 def test_the_printed_data_gives_the_answer(name):

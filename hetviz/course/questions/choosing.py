@@ -3,6 +3,7 @@
 from random import Random
 
 from hetviz.analysis.comparison import Row, precomputed
+from hetviz.analysis.points import points
 from hetviz.course.questions.answers import Choice, Option
 from hetviz.course.questions.problem import Problem, place
 from hetviz.figures.comparison import models
@@ -33,12 +34,11 @@ def simplest_model(random: Random) -> Problem | None:
         return None
 
     def standing(row: Row) -> str:
-        if row == best:
-            return f"{_name(row)} has the best mean, {row.mean:.1%}."
-        gap, spread = 100 * (best.mean - row.mean), 100 * max(best.spread, row.spread)
-        return (
-            f"{_name(row)} trails {_name(best)} by {gap:.1f} points, with a spread of {spread:.1f}."
-        )
+        gap, spread = points(best.mean) - points(row.mean), points(max(best.spread, row.spread))
+        if gap:
+            return f"{_name(row)} trails {_name(best)} by {gap} points, with a spread of {spread}."
+        is_alone = [points(other.mean) for other in rows].count(points(best.mean)) == 1
+        return f"{_name(row)} {'has' if is_alone else 'shares'} the best mean, {points(row.mean)}%."
 
     def option(row: Row) -> Option:
         is_later = rows.index(row) > rows.index(simplest)
