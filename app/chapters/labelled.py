@@ -93,6 +93,6 @@ def without_labels(visit: Visit, question: str) -> Frame:
         visit,
         question=question,
         answer=shown(visit, "div", el("p", lack), larger_graph("button.primary")),
-        left=graph_view(frame, visit, Emphasis(depth=1, fade=False)),
+        left=graph_view(frame, visit, Emphasis(wiring=visit.graph.wiring(), depth=1, fade=False)),
         right=None,
     )

@@ -73,7 +73,7 @@ def draw(visit: Visit) -> Frame:
         answer=shown(visit, "div", progress(state), controls, label_copies_switch(visit, settings)),
         left=_map(frame, visit, state)
         if state
-        else graph_view(frame, visit, Emphasis(depth=1, fade=False)),
+        else graph_view(frame, visit, Emphasis(wiring=visit.graph.wiring(), depth=1, fade=False)),
         right=(
             frame.slot("learner", join(learner, attribute_menu(visit)), "div.options"),
             frame.slot(
