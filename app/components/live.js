@@ -115,7 +115,7 @@ class LiveView {
     if (kind !== "redraw" && !("offline" in this.root.dataset)) this.setWaiting(true);
   }
 
-  receive({ patch, query, shows, page, moved, download, keep, unsaved }) {
+  receive({ patch, query, shows, page, moved, download, keep, unsaved, refused }) {
     hasUnsavedEdits = unsaved;
     this.frame = merge(this.frame, patch);
     const verb = query && this.pending.shift(); // a reply without a query is only a preview
@@ -136,7 +136,7 @@ class LiveView {
     if (!this.pending.length) {
       // A field shows what the server accepted, which may not be what was entered.
       // Refused text stays, so that it can be corrected.
-      const isRefusedText = this.entered?.type.startsWith("text") && this.frame.slots.note;
+      const isRefusedText = this.entered?.type.startsWith("text") && refused;
       if (this.entered && !isRefusedText) this.entered.value = this.entered.defaultValue ?? this.entered.querySelector("[selected]")?.value;
       this.entered = null;
     }

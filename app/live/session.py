@@ -82,7 +82,7 @@ class Session:
         except Exception as error:
             self._passing = {"note": note(f"Nothing changed. {_cause(error)}")}
             self.visitor.kept = kept
-            return self._show(self.history)
+            return self._show(self.history) | {"refused": True}
         return reply | ({"keep": items} if (items := changed_items(kept, self.visitor)) else {})
 
     def _outcome(self, verb: str, arguments: tuple[Any, ...]) -> Reply:

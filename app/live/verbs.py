@@ -11,7 +11,7 @@ from live.frame import Handlers, Noted, Visit
 from live.jobs import command_job
 from teaching.viewing import as_viewed
 
-MOST_ALTERNATIVES = 4
+MOST_ALTERNATIVES = 6
 
 
 def _find(visit: Visit, text: str, field: str = "node") -> History | Noted:
@@ -25,8 +25,7 @@ def _find(visit: Visit, text: str, field: str = "node") -> History | Noted:
         ]
     if not others or text.strip() == graph.key(node):
         return history
-    first_of_each_type = {other.type: other for other in reversed(others)}.values()
-    offered = list(dict.fromkeys([*reversed(first_of_each_type), *others]))[:MOST_ALTERNATIVES]
+    offered = sorted(others, key=lambda other: other.type == node.type)[:MOST_ALTERNATIVES]
     taken = f"“{text}” fits several nodes. You see {graph.name_of(node)} ({node.type}). "
     return Noted(history, (taken, "Or choose ", node_buttons(graph, offered, field)))
 

@@ -19,7 +19,10 @@ _SETTINGS = {
     "your mix of bases": ("coefficient", "basis"),
     "the points that you moved": ("point",),
     "your metapaths": ("metapath", "versus", "own_metapath", "metapath_off"),
-    "your training settings": ("predict", "train_width", "train_layers", "train_bases", "epochs"),
+    "your training settings": (
+        *("predict", "train_width", "train_layers", "train_bases", "epochs"),
+        *("keep_label_copies", "keep_constant_columns"),
+    ),
 }
 
 
