@@ -10,10 +10,16 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from hetviz.figures.html import Html, el
+from hetviz.layers import Layer
+
+
+def layer_code(layer: Layer) -> Html:
+    """The functions that compute this layer's traces."""
+    return source_code(*layer.code())
 
 
 @cache
-def source_code(function: Callable[..., object]) -> Html:
-    code = textwrap.dedent(inspect.getsource(function))
+def source_code(*functions: Callable[..., object]) -> Html:
+    code = "\n\n".join(textwrap.dedent(inspect.getsource(function)) for function in functions)
     coloured = Html(highlight(code, PythonLexer(), HtmlFormatter(nowrap=True)))
     return el("pre.source", el("code", coloured), tabindex=0)

@@ -1,11 +1,11 @@
 """Layers in plain torch. Each returns its output and a trace of the nodes asked for."""
 
+from hetviz.layers.base import Layer
 from hetviz.layers.gcn import GCNLayer, GCNTrace, NeighbourTerm
 from hetviz.layers.hgt import AttentionTerm, HGTLayer, HGTTrace
 from hetviz.layers.projection import InputProjection, ProjectionTrace
 from hetviz.layers.rgcn import RelationTerm, RGCNLayer, RGCNTrace
 
-Layer = RGCNLayer | HGTLayer
 Trace = RGCNTrace | HGTTrace
 
 __all__ = [

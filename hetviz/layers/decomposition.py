@@ -33,14 +33,17 @@ class BasisWeights(nn.Module):
             {r: torch.empty(count).uniform_(-bound, bound, generator=generator) for r in d_in}
         )
 
-    def compose(self, a: Float[Tensor, "*relations bases"]) -> Float[Tensor, "*relations d d_in"]:
-        return (a @ self.bases.flatten(1)).unflatten(-1, self.bases.shape[1:])
+    def matrix(self, r: Relation) -> Tensor:
+        """Basis decomposition: W_r = Σ_b a_rb V_b."""
+        a_r = self.coefficients[r]  # one number per basis, for this relation alone
+        V = self.bases  # shared by all relations
+        return torch.tensordot(a_r, V, dims=1)
 
-    def __getitem__(self, relation: Relation) -> Tensor:
-        return self.compose(self.coefficients[relation])
+    __getitem__ = matrix
 
     def select(self, relations: Sequence[Relation]) -> Selection:
-        return in_order(self.compose(self.coefficients.gather(relations)))
+        mixed = self.coefficients.gather(relations) @ self.bases.flatten(1)
+        return in_order(mixed.unflatten(-1, self.bases.shape[1:]))
 
 
 class BlockWeights(nn.Module):
@@ -67,8 +70,12 @@ class BlockWeights(nn.Module):
         on_diagonal = torch.diag_embed(q.movedim(-3, -1), dim1=-4, dim2=-2)
         return on_diagonal.flatten(-2).flatten(-3, -2)
 
-    def __getitem__(self, relation: Relation) -> Tensor:
-        return self.compose(self.blocks[relation])
+    def matrix(self, r: Relation) -> Tensor:
+        """Block-diagonal decomposition: W_r = diag(Q_r1, …, Q_rB)."""
+        Q_r = self.blocks[r]  # B small matrices, for this relation alone
+        return torch.block_diag(*Q_r)
+
+    __getitem__ = matrix
 
     def select(self, relations: Sequence[Relation]) -> Selection:
         return in_order(self.compose(self.blocks.gather(relations)))

@@ -1,7 +1,7 @@
 """The type-blind baseline: padded features in the graph convolution of Kipf and Welling (2017)."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -10,9 +10,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from hetviz.graph import Node, Wiring
-from hetviz.layers.kernels.adjacency import Adjacency, normalised_adjacency
+from hetviz.graph.wiring import Rows
+from hetviz.layers.base import Code, Features, Layer, Neighbours, neighbourhood
+from hetviz.layers.kernels.adjacency import normalised_adjacency, whole_degrees
 from hetviz.layers.parameters import frozen, glorot
 from hetviz.layers.stages import Stage
+from hetviz.layers.untyped import undirected
 
 
 @dataclass(frozen=True)
@@ -39,13 +42,17 @@ class GCNTrace:
     bias: Float[Tensor, " d_out"]
     total: Float[Tensor, " d_out"]
     output: Float[Tensor, " d_out"]
+    relu: bool
 
 
-class GCNLayer(nn.Module):
+class GCNLayer(Layer):
     """h'_v = ReLU(Σ_{u ∈ N(v) ∪ {v}} W x̃_u / sqrt(deg_u · deg_v) + b), over all relations as one.
 
-    x̃ is x padded with zeros to the widest type, then optionally its type as a one-hot vector.
-    Degrees are global, so a cut-out needs `whole`, and is cut from `undirected(whole)`.
+    Takes (nodes, widths[type]) to (nodes, width). x̃ is x padded with zeros to the widest type,
+    followed by its type if `one_hot_types`. Prune from `undirected(wiring)`.
+
+    >>> GCNLayer({"author": 4, "paper": 4}, 8, generator)(h, wiring)[0]["paper"].shape
+    torch.Size([3, 8])
     """
 
     def __init__(
@@ -64,51 +71,54 @@ class GCNLayer(nn.Module):
         self.weight = nn.Parameter(glorot(generator, width, self.widest + len(self.one_hot_types)))
         self.bias = nn.Parameter(torch.zeros(width))
 
-    def forward(
-        self,
-        h: Mapping[str, Tensor],
-        wiring: Wiring,
-        trace: Sequence[Node] = (),
-        whole: Wiring | None = None,
-    ) -> tuple[dict[str, Tensor], dict[Node, GCNTrace]]:
-        graph = normalised_adjacency(wiring, wiring.whole if isinstance(wiring, Stage) else whole)
-        x = graph.senders.join({t: self.pad(t, h[t]) for t in wiring.sizes})  # x̃_u
-        total = graph.shares @ (x @ self.weight.T) + self.bias  # Σ_u W x̃_u / sqrt(deg deg) + b
-        output = total.relu() if self.relu else total
-        traces = {v: self._trace(v, x, wiring, graph, total, output) for v in trace}
-        return graph.receivers.split(output), traces
+    def equations(
+        self, v: Node, h_v: Tensor, neighbours: list[Neighbours], degree: Mapping[str, Rows]
+    ) -> GCNTrace:
+        """One node's update. Its self loop makes v one of its own neighbours."""
+        W, b = frozen(self.weight), frozen(self.bias)
+        deg_v = int(degree[v.type][v.row])
+        terms = []
+        for r, u, h_u in neighbours:  # one node type at a time
+            x_u, deg_u = self.pad(r.source, h_u), degree[r.source][u]
+            share = x_u.new_tensor(1 / np.sqrt(deg_u * deg_v))
+            message = W @ (share @ x_u)
+            terms.append(NeighbourTerm(r.source, u, x_u, deg_u, share, message))
+        total = sum(term.message for term in terms) + b
+        output = torch.relu(total) if self.relu else total
+        x_v = self.pad(v.type, h_v)
+        return GCNTrace(v, x_v, deg_v, tuple(terms), W, b, total, output, self.relu)
 
-    def pad(self, node_type: str, x: Tensor) -> Float[Tensor, "nodes d_padded"]:
-        if x.shape[1] == self.weight.shape[1]:
+    def pad(self, node_type: str, x: Tensor) -> Tensor:
+        """Zeros up to the widest type, then the type as a one-hot vector."""
+        if x.shape[-1] == self.weight.shape[1]:
             return x
-        padded = functional.pad(x, (0, self.weight.shape[1] - x.shape[1]))
+        padded = functional.pad(x, (0, self.weight.shape[1] - x.shape[-1]))
         if self.one_hot_types:
-            padded[:, self.widest + self.one_hot_types.index(node_type)] = 1
+            padded[..., self.widest + self.one_hot_types.index(node_type)] = 1
         return padded
 
+    def code(self) -> Code:
+        return GCNLayer.equations, GCNLayer.pad
+
     @torch.no_grad()
-    def _trace(
-        self, node: Node, x: Tensor, wiring: Wiring, graph: Adjacency, total: Tensor, output: Tensor
-    ) -> GCNTrace:
-        row = graph.receivers.starts[node.type] + node.row
-        entries = slice(*graph.shares.starts[row : row + 2].tolist())
-        senders, all_shares = graph.shares.columns[entries].numpy(), graph.shares.values[entries]
-        terms = []
-        for t, start in graph.senders.starts.items():
-            of_type = (start <= senders) & (senders < start + wiring.sizes[t])
-            if of_type.any():
-                rows, shares = senders[of_type], all_shares[torch.from_numpy(of_type)]
-                named, inputs = wiring.original(t, rows - start), x[rows]
-                message = self.weight @ (shares @ inputs)
-                terms.append(NeighbourTerm(t, named, inputs, graph.degrees[rows], shares, message))
-        own = graph.senders.starts[node.type] + node.row
-        return GCNTrace(
-            node=wiring.original_node(node),
-            input=x[own].clone(),
-            degree=int(graph.degrees[own]),
-            terms=tuple(terms),
-            weight=frozen(self.weight),
-            bias=frozen(self.bias),
-            total=total[row].clone(),
-            output=output[row].clone(),
-        )
+    def trace(self, h: Features, wiring: Wiring, node: Node) -> GCNTrace:
+        merged = replace(wiring, edges=undirected(wiring).edges)
+        v, h_v, neighbours = neighbourhood(h, merged, node)
+        neighbours.sort(key=lambda of_type: list(wiring.sizes).index(of_type.relation.source))
+        return self.equations(v, h_v, neighbours, whole_degrees(wiring))
+
+    def propagate(self, h: Features, wiring: Wiring) -> dict[str, Tensor]:
+        adjacency = normalised_adjacency(wiring)
+        x = adjacency.senders.join({t: self.pad(t, h[t]) for t in wiring.sizes})
+        total = adjacency.shares @ (x @ self.weight.T) + self.bias
+        return adjacency.receivers.split(total.relu() if self.relu else total)
+
+    def forward(
+        self, h: Features, wiring: Wiring, trace: Sequence[Node] = (), whole: Wiring | None = None
+    ) -> tuple[dict[str, Tensor], dict[Node, GCNTrace]]:
+        """Degrees are global, so a cut-out from `Wiring.around` needs the `whole` graph."""
+        if whole is not None:
+            wiring = Stage(
+                wiring.sizes, wiring.edges, wiring.kept, receivers=wiring.sizes, whole=whole
+            )
+        return super().forward(h, wiring, trace)

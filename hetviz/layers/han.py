@@ -1,26 +1,30 @@
 """The heterogeneous graph attention network of Wang et al. (2019)."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hetviz.errors import InputError
-from hetviz.graph import Node
+from hetviz.layers.base import Code, Features, head_width
 from hetviz.layers.kernels.routes import route_operators
 from hetviz.layers.parameters import Owned, glorot
 from hetviz.layers.routes import MetapathWiring
-from hetviz.layers.semantic import IntraMetapath, MetapathTrace, SemanticAttention, traced
+from hetviz.layers.semantic import IntraMetapath, MetapathLayer, SemanticAttention
 from hetviz.metapaths import Metapath
 
 SLOPE = 0.2
 
 
-class HANLayer(nn.Module):
+class HANLayer(MetapathLayer):
     """Attention over each metapath's neighbours, then between the metapaths.
 
-    Every type enters at one width: `InputProjection` is the paper's M_t.
+    Takes (nodes, width) to (nodes, width), which the `heads` split between them. Every type enters
+    at that width: `InputProjection` is the paper's M_t.
+
+    >>> layer, along = HANLayer(4, metapaths, generator), MetapathWiring.along(wiring, metapaths)
+    >>> layer(h, along)[0]["paper"].shape
+    torch.Size([3, 4])
     """
 
     def __init__(
@@ -33,29 +37,34 @@ class HANLayer(nn.Module):
         activation: Callable[[Tensor], Tensor] = functional.elu,
     ) -> None:
         super().__init__()
-        if heads < 1 or width % heads:
-            raise InputError(f"The number of heads, {heads}, must divide the width, {width}.")
-        metapaths, k = tuple(metapaths), width // heads
+        metapaths, k = tuple(metapaths), head_width(width, heads)
         self.width, self.heads, self.activation = width, heads, activation
         self.source_attention = Owned({p: glorot(generator, heads, k) for p in metapaths})
         self.target_attention = Owned({p: glorot(generator, heads, k) for p in metapaths})
         self.semantic = SemanticAttention(width, width, generator)
 
-    def forward(
-        self, h: Mapping[str, Tensor], wiring: MetapathWiring, trace: Sequence[Node] = ()
-    ) -> tuple[dict[str, Tensor], dict[Node, MetapathTrace]]:
-        output: dict[str, Tensor] = {}
-        traces: dict[Node, MetapathTrace] = {}
-        for t in wiring.wanted or h:
-            within = {path: self.attend(h, wiring, path) for path in wiring.into(t)}
-            between = self.semantic([z.embedding for z in within.values()]) if within else None
-            output[t] = between.combined if between else h[t]
-            traces |= {v: traced(v, h[t], within, between, output[t]) for v in trace if v.type == t}
-        return wiring.outputs(output), traces
+    def within_metapath(self, path: Metapath, h_v: Tensor, h_p: list[Tensor]) -> IntraMetapath:
+        """Node-level attention. h_u has a row per neighbour, then one per head."""
+        h_u = h_p[0].unflatten(1, (self.heads, -1))  # only the far end of the path
+        h_v = h_v.view(self.heads, -1)
+        a_u, a_v = self.source_attention[path], self.target_attention[path]
+        scores = functional.leaky_relu((a_v * h_v).sum(-1) + (a_u * h_u).sum(-1), SLOPE)
+        attention = scores.softmax(0)
+        total = (attention[:, :, None] * h_u).sum(0).flatten()  # heads side by side
+        embedding = self.activation(total)
+        return IntraMetapath(h_p[0], scores, attention, total, embedding)
 
-    def attend(
-        self, h: Mapping[str, Tensor], wiring: MetapathWiring, path: Metapath
-    ) -> IntraMetapath:
+    def between_metapaths(self, beta: Tensor, z: Tensor) -> tuple[Tensor, Tensor]:
+        combined = output = torch.tensordot(beta, z, dims=1)  # Σ_P β_P z^P
+        return combined, output
+
+    def code(self) -> Code:
+        return HANLayer.within_metapath, SemanticAttention.forward, HANLayer.between_metapaths
+
+    def semantic_of(self, node_type: str) -> nn.Module:
+        return self.semantic
+
+    def attend(self, h: Features, wiring: MetapathWiring, path: Metapath) -> Tensor:
         neighbours = wiring.routes[path].ends  # the nodes in between are dropped
         pairs = route_operators(neighbours, wiring.sizes)
         h_u, h_v = (h[t].unflatten(1, (self.heads, -1)) for t in neighbours.types)
@@ -64,6 +73,4 @@ class HANLayer(nn.Module):
         scores = functional.leaky_relu(pairs.sum_over_places([source_scores, target_scores]), SLOPE)
         weights = pairs.exponentials(scores)  # α is each one's share of their sum
         total = pairs.weighted_means(weights, 0, h_u.transpose(0, 1)).transpose(0, 1).flatten(1)
-        return IntraMetapath(
-            neighbours, [h_u.flatten(1)], scores, weights, total, self.activation(total)
-        )
+        return self.activation(total)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import groupby
 
 import numpy as np
 import torch
@@ -11,9 +11,19 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hetviz.errors import InputError, unknown
+from hetviz.errors import unknown
 from hetviz.graph import Node, Relation, Wiring
-from hetviz.layers.kernels.attention import AttentionEdges, attention_edges
+from hetviz.layers.base import (
+    Code,
+    Features,
+    Layer,
+    Neighbours,
+    by_relation,
+    head_width,
+    neighbourhood,
+    per_edge,
+)
+from hetviz.layers.kernels.attention import attention_edges
 from hetviz.layers.parameters import Owned, Stacked, frozen, glorot, in_order
 from hetviz.layers.stages import receiving
 from hetviz.scene.choices import SOFTMAXES, Softmax
@@ -65,24 +75,11 @@ class HGTTrace:
     gate: float | None  # None where the input's width differs, which leaves no skip
     mixed: Float[Tensor, " d"]
     output: Float[Tensor, " d"]
+    softmax: Softmax
+    layer_norm: bool
 
 
-class _Steps(NamedTuple):
-    h: Mapping[str, Tensor]
-    q: Mapping[str, Tensor]
-    key: Mapping[str, Tensor]
-    value: Mapping[str, Tensor]
-    score: Tensor
-    alpha: Tensor
-
-
-class _Update(NamedTuple):
-    total: Tensor
-    activated: Tensor
-    projected: Tensor
-    gate: Tensor | None
-    mixed: Tensor
-    output: Tensor
+Update = tuple[Tensor, Tensor, Tensor | None, Tensor, Tensor]  # its last is the output
 
 
 class TypedLinear(nn.Module):
@@ -90,6 +87,7 @@ class TypedLinear(nn.Module):
 
     def __init__(self, widths: Mapping[str, int], width: int, generator: torch.Generator) -> None:
         super().__init__()
+        self.width = width
         self.weight = Owned({t: glorot(generator, width, d) for t, d in widths.items()})
         self.bias = Owned({t: torch.zeros(width) for t in widths})
 
@@ -99,9 +97,22 @@ class TypedLinear(nn.Module):
     def of(self, node_type: str) -> Affine:
         return Affine(frozen(self.weight[node_type]), frozen(self.bias[node_type]))
 
+    def of_neighbours(self, neighbours: list[Neighbours]) -> Float[Tensor, "edges d"]:
+        by_type = groupby(neighbours, lambda n: n.relation.source)
+        rows = [self(t, torch.cat([n.inputs for n in group])) for t, group in by_type]
+        return torch.cat(rows) if rows else torch.zeros(0, self.width)
 
-class HGTLayer(nn.Module):
-    """Attention with Q, K and V per node type, and W_ATT, W_MSG and μ per relation and head."""
+
+class HGTLayer(Layer):
+    """Attention with Q, K and V per node type, and W_ATT, W_MSG and μ per relation and head.
+
+    Takes (nodes, widths[type]) to (nodes, width), which the `heads` split between them. The
+    `softmax` is over "all" edges into a node, as in the paper, per "relation", or "uniform".
+
+    >>> layer = HGTLayer({"author": 4, "paper": 4}, 8, wiring.edges, generator, heads=4)
+    >>> layer.trace(h, wiring, paper).terms[0].attention.shape  # two authors, four heads
+    torch.Size([2, 4])
+    """
 
     def __init__(
         self,
@@ -115,13 +126,11 @@ class HGTLayer(nn.Module):
         layer_norm: bool = False,
     ) -> None:
         super().__init__()
-        if heads < 1 or width % heads:
-            raise InputError(f"The number of heads, {heads}, must divide the width, {width}.")
         if softmax not in SOFTMAXES:
             raise unknown("softmax", softmax, SOFTMAXES)
-        relations, k = tuple(relations), width // heads
+        relations, k = tuple(relations), head_width(width, heads)
         self.width, self.heads, self.softmax = width, heads, softmax
-        self.root_k = math.sqrt(k)
+        self.k, self.layer_norm = k, layer_norm
         self.query = TypedLinear(widths, width, generator)
         self.key = TypedLinear(widths, width, generator)
         self.value = TypedLinear(widths, width, generator)
@@ -133,9 +142,56 @@ class HGTLayer(nn.Module):
         self.norm_gain = Owned({t: torch.ones(width) for t in widths if layer_norm})
         self.norm_bias = Owned({t: torch.zeros(width) for t in widths if layer_norm})
 
-    def forward(
-        self, h: Mapping[str, Tensor], wiring: Wiring, trace: Sequence[Node] = ()
-    ) -> tuple[dict[str, Tensor], dict[Node, HGTTrace]]:
+    def equations(self, v: Node, h_v: Tensor, neighbours: list[Neighbours]) -> HGTTrace:
+        """One node's update. Tensors have a row per edge u → v, then one per head."""
+        heads, k = self.heads, self.k
+        W_ATT, W_MSG, mu = weights = self.relation_weights(neighbours)
+        # 1. Heterogeneous mutual attention. Q and K depend on the node's type.
+        query = self.query(v.type, h_v).view(heads, k)
+        keys = self.key.of_neighbours(neighbours).view(-1, heads, k)
+        turned_keys = multiply_by_relation(W_ATT, keys, neighbours)
+        dots = (query * turned_keys).sum(-1)
+        scores = dots * per_edge(mu, neighbours) / math.sqrt(k)
+        if self.softmax == "all":  # the paper's: all edges into v compete
+            attention = scores.softmax(0)
+        elif self.softmax == "relation":
+            attention = torch.cat([s.softmax(0) for s in by_relation(scores, neighbours)])
+        else:
+            attention = torch.ones_like(scores) / len(scores)
+        # 2. Heterogeneous message passing.
+        values = self.value.of_neighbours(neighbours).view(-1, heads, k)
+        messages = multiply_by_relation(W_MSG, values, neighbours)
+        # 3. Target-specific aggregation, with the heads side by side.
+        weighted = (attention[:, :, None] * messages).flatten(1)
+        total = weighted.sum(0)
+        activated, projected, gate, mixed, output = self._update(v.type, h_v, total)
+        # The rest only records these values for the page.
+        steps = keys, turned_keys, dots, scores, attention, values, messages, weighted
+        terms = self._terms(neighbours, weights, steps)
+        first = v, h_v, self.query.of(v.type), query, terms, total, activated
+        then = self.out.of(v.type), projected, None if gate is None else gate.item(), mixed
+        return HGTTrace(*first, *then, output, self.softmax, self.layer_norm)
+
+    def _update(self, t: str, h: Tensor, total: Tensor) -> Update:
+        """From the aggregate to the output, with the weights of node type t."""
+        activated = functional.gelu(total)
+        projected = self.out(t, activated)  # W_A GELU(total) + b
+        # The skip, g · projected + (1 − g) · h, needs the two to be equally wide.
+        gate = self.skip[t].sigmoid() if h.shape[-1] == self.width else None
+        mixed = output = projected if gate is None else h.lerp(projected, gate)
+        if self.layer_norm:
+            gain, bias = self.norm_gain[t], self.norm_bias[t]
+            output = functional.layer_norm(mixed, [self.width], gain, bias)
+        return activated, projected, gate, mixed, output
+
+    def code(self) -> Code:
+        return HGTLayer.equations, HGTLayer._update, multiply_by_relation
+
+    @torch.no_grad()
+    def trace(self, h: Features, wiring: Wiring, node: Node) -> HGTTrace:
+        return self.equations(*neighbourhood(h, wiring, node))
+
+    def propagate(self, h: Features, wiring: Wiring) -> dict[str, Tensor]:
         own = receiving(h, wiring)
         edges = attention_edges(wiring, self.heads, self.softmax == "relation")
         q = {t: self.query(t, own[t]) for t in own}
@@ -145,98 +201,39 @@ class HGTLayer(nn.Module):
             w_att = self.attention_weight.gather(edges.relations)
             mu = self.mu.gather(edges.relations)[..., None, None]
             # (W_ATTᵀ q)·key equals q·(W_ATT key), and needs one product per node and relation.
-            turned = edges.multiply(in_order(w_att.mT * mu / self.root_k), edges.at_targets(q))
-            score = edges.dots(turned, key)  # qᵀ W_ATT key · μ / √k
+            scaled = in_order(w_att.mT * mu / math.sqrt(self.k))
+            score = edges.dots(edges.multiply(scaled, edges.at_targets(q)), key)
             alpha = edges.softmax(score * 0 if self.softmax == "uniform" else score)
-            aggregated = edges.weighted_sums(alpha, value)  # Σ_u α value
-            message = edges.multiply(
-                self.message_weight.select(edges.relations), aggregated
-            )  # W_MSG
-            total = edges.sum_at_targets(message)  # Σ_r message, heads side by side
+            aggregated = edges.weighted_sums(alpha, value)
+            message = edges.multiply(self.message_weight.select(edges.relations), aggregated)
+            total = edges.sum_at_targets(message)
         else:
-            score = alpha = torch.zeros(self.heads, 0)
             total = {t: torch.zeros_like(q[t]) for t in own}
-        updates = {t: self._update(t, own[t], total[t]) for t in own}
-        steps = _Steps(h, q, key, value, score, alpha)
-        traces = {v: self._trace(v, wiring, edges, steps, updates[v.type]) for v in trace}
-        return {t: update.output for t, update in updates.items()}, traces
+        return {t: self._update(t, own[t], total[t])[-1] for t in own}
 
-    def _update(self, t: str, h: Tensor, total: Tensor) -> _Update:
-        activated = functional.gelu(total)
-        projected = self.out(t, activated)
-        gate = self.skip[t].sigmoid() if h.shape[1] == self.width else None
-        mixed = output = projected if gate is None else h.lerp(projected, gate)
-        if t in self.norm_gain.owners:
-            output = functional.layer_norm(
-                mixed, [self.width], self.norm_gain[t], self.norm_bias[t]
-            )
-        return _Update(total, activated, projected, gate, mixed, output)
-
-    @torch.no_grad()
-    def _trace(
-        self, node: Node, wiring: Wiring, edges: AttentionEdges, steps: _Steps, update: _Update
-    ) -> HGTTrace:
-        query = steps.q[node.type][node.row].view(self.heads, -1).clone()
-        return HGTTrace(
-            node=wiring.original_node(node),
-            input=steps.h[node.type][node.row].clone(),
-            query_map=self.query.of(node.type),
-            query=query,
-            terms=self._terms(node, query, wiring, edges, steps),
-            total=update.total[node.row].clone(),
-            activated=update.activated[node.row].clone(),
-            output_map=self.out.of(node.type),
-            projected=update.projected[node.row].clone(),
-            gate=None if update.gate is None else update.gate.item(),
-            mixed=update.mixed[node.row].clone(),
-            output=update.output[node.row].clone(),
-        )
+    def relation_weights(self, neighbours: list[Neighbours]) -> list[Tensor]:
+        """Copies of W_ATT, W_MSG and μ, a row for each relation that reaches the node."""
+        relations = [n.relation for n in neighbours]
+        stacks = (self.attention_weight, self.message_weight, self.mu)
+        return [s.gather(relations) if relations else torch.zeros(0, self.heads) for s in stacks]
 
     def _terms(
-        self, node: Node, query: Tensor, wiring: Wiring, edges: AttentionEdges, steps: _Steps
+        self, neighbours: list[Neighbours], weights: list[Tensor], steps: Sequence[Tensor]
     ) -> tuple[AttentionTerm, ...]:
-        """Scores and α are the forward pass's own. It forms no per-edge vectors, so this does."""
-        into = edges.into(wiring, node)
-        if into is None:
-            return ()
-        relations, counts = list(into.neighbours), [len(rows) for rows in into.neighbours.values()]
-        which = torch.from_numpy(np.arange(len(counts)).repeat(counts))
-        w_att, w_msg, mu = (
-            p.gather(relations) for p in (self.attention_weight, self.message_weight, self.mu)
-        )
-        keys, values = (
-            edges.senders.join(x).index_select(0, into.senders).view(-1, *query.shape)
-            for x in (steps.key, steps.value)
-        )
-        turned_keys = (w_att.index_select(0, which) * keys[:, :, None]).sum(-1)
-        edge_messages = (w_msg.index_select(0, which) * values[:, :, None]).sum(-1)
-        scores, attention = (x.T.index_select(0, into.edges) for x in (steps.score, steps.alpha))
-        weighted = (attention[..., None] * edge_messages).flatten(1)
-        message = weighted.new_zeros(len(counts), self.width).index_add_(0, which, weighted)
-        per_edge = {
-            "keys": keys,
-            "turned_keys": turned_keys,
-            "dots": (query * turned_keys).sum(-1),
-            "scores": scores,
-            "attention": attention,
-            "values": values,
-            "edge_messages": edge_messages,
-        }
-        per_term = {name: x.split_with_sizes(counts) for name, x in per_edge.items()} | {
-            "attention_weight": w_att.unbind(),
-            "message_weight": w_msg.unbind(),
-            "mu": mu.unbind(),
-            "message": message.unbind(),
-        }
-        maps = {t: (self.key.of(t), self.value.of(t)) for t in {r.source for r in relations}}
-        return tuple(
-            AttentionTerm(
-                relation=r,
-                neighbours=wiring.original(r.source, rows),
-                inputs=steps.h[r.source].index_select(0, torch.from_numpy(rows)),
-                key_map=maps[r.source][0],
-                value_map=maps[r.source][1],
-                **{name: parts[place] for name, parts in per_term.items()},
-            )
-            for place, (r, rows) in enumerate(into.neighbours.items())
-        )
+        types = {n.relation.source for n in neighbours}
+        maps = {t: (self.key.of(t), self.value.of(t)) for t in types}
+        parts = (by_relation(step, neighbours) for step in steps)
+        terms = []
+        for (r, u, h_u), w_att, w_msg, mu, *own in zip(neighbours, *weights, *parts, strict=False):
+            keys, turned, dots, scores, attention, values, messages, weighted = own
+            scoring = maps[r.source][0], keys, w_att, turned, dots, mu, scores, attention
+            sending = maps[r.source][1], values, w_msg, messages, weighted.sum(0)
+            terms.append(AttentionTerm(r, u, h_u, *scoring, *sending))
+        return tuple(terms)
+
+
+def multiply_by_relation(W: Tensor, x: Tensor, neighbours: list[Neighbours]) -> Tensor:
+    """W[r, head] @ x[edge, head], where r is the edge's relation."""
+    pairs = zip(W, by_relation(x, neighbours), strict=False)
+    products = [torch.bmm(x_r.transpose(0, 1), W_r.mT) for W_r, x_r in pairs]
+    return torch.cat(products, 1).transpose(0, 1).contiguous() if products else x

@@ -9,22 +9,35 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from hetviz.errors import InputError, unknown
-from hetviz.graph import Node, Relation
+from hetviz.graph import Relation
+from hetviz.layers.base import Code, Features
 from hetviz.layers.kernels.routes import route_operators
 from hetviz.layers.parameters import Owned, glorot
 from hetviz.layers.routes import MetapathWiring
-from hetviz.layers.semantic import IntraMetapath, MetapathTrace, SemanticAttention, traced
+from hetviz.layers.semantic import (
+    IntraMetapath,
+    MetapathLayer,
+    SemanticAttention,
+)
 from hetviz.metapaths import Metapath
 from hetviz.scene.choices import INSTANCE_ENCODERS, InstanceEncoder
 
 SLOPE = 0.01
 
 
-class MAGNNLayer(nn.Module):
+class MAGNNLayer(MetapathLayer):
     """Encodes whole instances, then attends over them and between the metapaths.
 
-    Every type enters at one width: `InputProjection` is the paper's W_t.
+    Takes (nodes, width) to (nodes, out_width); each of the `heads` sees the whole width. Every type
+    enters at that width: `InputProjection` is the paper's W_t. The `encoder` is "mean", "linear" or
+    "rotation", in which a relation's `reverse` turns the other way.
+
+    >>> layer = MAGNNLayer(4, 8, metapaths, generator, encoder="mean")
+    >>> layer(h, MetapathWiring.along(wiring, metapaths))[0]["paper"].shape
+    torch.Size([3, 8])
     """
+
+    encoder: InstanceEncoder
 
     def __init__(
         self,
@@ -35,7 +48,7 @@ class MAGNNLayer(nn.Module):
         *,
         heads: int = 2,
         encoder: InstanceEncoder = "rotation",
-        reverse: Mapping[Relation, Relation] | None = None,  # an inverse turns the other way
+        reverse: Mapping[Relation, Relation] | None = None,
         elu: bool = True,
     ) -> None:
         super().__init__()
@@ -47,6 +60,7 @@ class MAGNNLayer(nn.Module):
             raise InputError(f"Rotation turns pairs of numbers: the width, {width}, must be even.")
         metapaths = tuple(metapaths)
         self.width, self.heads, self.encoder, self.elu = width, heads, encoder, elu
+        self.activation = functional.elu
         self.target_attention = Owned({p: glorot(generator, heads, width) for p in metapaths})
         self.instance_attention = Owned({p: glorot(generator, heads, width) for p in metapaths})
         self._targets = list(dict.fromkeys(p.end for p in metapaths))
@@ -67,24 +81,37 @@ class MAGNNLayer(nn.Module):
             }
         )
 
-    def forward(
-        self, h: Mapping[str, Tensor], wiring: MetapathWiring, trace: Sequence[Node] = ()
-    ) -> tuple[dict[str, Tensor], dict[Node, MetapathTrace]]:
-        output: dict[str, Tensor] = {}
-        traces: dict[Node, MetapathTrace] = {}
-        for t in wiring.wanted or h:
-            within = {path: self.attend(h, wiring, path) for path in wiring.into(t)}
-            between, output[t] = None, h[t]
-            if within:
-                between = self.semantic_of(t)([z.embedding for z in within.values()])
-                out = functional.linear(between.combined, self.output_weight, self.output_bias)
-                output[t] = functional.elu(out) if self.elu else out
-            traces |= {v: traced(v, h[t], within, between, output[t]) for v in trace if v.type == t}
-        return wiring.outputs(output), traces
+    def encode(self, path: Metapath, h_p: list[Tensor]) -> Tensor:
+        """The instance encoder. h_p[j] holds each instance's j-th node; v is last."""
+        if self.encoder == "rotation":  # pairs of numbers are read as complex numbers
+            o = as_complex(h_p[0])
+            for r, h_j in zip(path.relations, h_p[1:], strict=True):
+                o = as_complex(h_j) + o * torch.exp(1j * self.angle(r))
+            return torch.view_as_real(o).flatten(1) / len(h_p)
+        mean = torch.stack(h_p).mean(0)
+        return mean @ self.instance_weight[path].T if self.encoder == "linear" else mean
 
-    def attend(
-        self, h: Mapping[str, Tensor], wiring: MetapathWiring, path: Metapath
-    ) -> IntraMetapath:
+    def within_metapath(self, path: Metapath, h_v: Tensor, h_p: list[Tensor]) -> IntraMetapath:
+        """Intra-metapath aggregation. c has a row per instance that ends at v."""
+        c = self.encode(path, h_p)
+        a_v, a_c = self.target_attention[path], self.instance_attention[path]
+        scores = functional.leaky_relu(a_v @ h_v + c @ a_c.T, SLOPE)  # aᵀ (h_v ‖ c)
+        attention = scores.softmax(0)
+        total = (attention.T @ c).flatten()  # heads side by side
+        embedding = self.activation(total)
+        return IntraMetapath(c, scores, attention, total, embedding)
+
+    def between_metapaths(self, beta: Tensor, z: Tensor) -> tuple[Tensor, Tensor]:
+        """Inter-metapath aggregation, then the output matrix."""
+        combined = torch.tensordot(beta, z, dims=1)  # Σ_P β_P z^P
+        output = functional.linear(combined, self.output_weight, self.output_bias)
+        return combined, functional.elu(output) if self.elu else output
+
+    def code(self) -> Code:
+        own = MAGNNLayer
+        return own.encode, own.within_metapath, SemanticAttention.forward, own.between_metapaths
+
+    def attend(self, h: Features, wiring: MetapathWiring, path: Metapath) -> Tensor:
         instances = wiring.routes[path]  # with the nodes in between
         along = route_operators(instances, wiring.sizes)
         shares = self.shares([h[t] for t in path.types], path)
@@ -95,8 +122,7 @@ class MAGNNLayer(nn.Module):
         total = shares[-1] * along.reached[:, None]  # the target ends every instance, and Σα = 1
         for place, share in enumerate(shares[:-1]):
             total = total + along.weighted_means(weights, place, share.expand(self.heads, -1, -1))
-        total = total.transpose(0, 1).flatten(1)
-        return IntraMetapath(instances, shares, scores, weights, total, functional.elu(total))
+        return self.activation(total.transpose(0, 1).flatten(1))
 
     def shares(self, h: Sequence[Float[Tensor, "_nodes d"]], path: Metapath) -> list[Tensor]:
         """What a node adds at each place. Every encoder is linear, so an encoding is their sum."""
@@ -109,8 +135,11 @@ class MAGNNLayer(nn.Module):
 
     def turns_ahead(self, path: Metapath) -> Float[Tensor, "steps half_d"]:
         """For each place but the last, the sum of the angles of the relations still ahead."""
-        owners = map(self._turns.__getitem__, reversed(path.relations))
-        return torch.stack([sign * self.angles[r] for r, sign in owners]).cumsum(0).flip(0)
+        return torch.stack([self.angle(r) for r in reversed(path.relations)]).cumsum(0).flip(0)
+
+    def angle(self, relation: Relation) -> Float[Tensor, " half_d"]:
+        owner, sign = self._turns[relation]
+        return sign * self.angles[owner]
 
     def semantic_of(self, node_type: str) -> nn.Module:
         return self.semantic[self._targets.index(node_type)]
@@ -128,7 +157,10 @@ def turns(
     return found
 
 
+def as_complex(x: Float[Tensor, "nodes d"]) -> Tensor:
+    """Each adjacent pair of numbers is a point of the plane."""
+    return torch.view_as_complex(x.contiguous().unflatten(1, (-1, 2)))
+
+
 def rotated(x: Float[Tensor, "nodes d"], angles: Float[Tensor, " half_d"]) -> Tensor:
-    """Each adjacent pair of numbers is a point of the plane, turned by its own angle."""
-    points = torch.view_as_complex(x.contiguous().unflatten(1, (-1, 2)))
-    return torch.view_as_real(points * torch.complex(angles.cos(), angles.sin())).flatten(1)
+    return torch.view_as_real(as_complex(x) * torch.complex(angles.cos(), angles.sin())).flatten(1)

@@ -57,6 +57,10 @@ class Stacked(nn.Module):
         name, place = self.owners[relation]
         return _parameter(self, name)[place]
 
+    def matrix(self, relation: Relation) -> Tensor:
+        """A copy, for a trace."""
+        return self[relation].clone()
+
     def select(self, relations: Sequence[Relation]) -> Selection:
         """For relations of one shape, without a copy."""
         stack = _parameter(self, self.owners[relations[0]][0])

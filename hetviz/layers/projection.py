@@ -68,6 +68,6 @@ def multiply(
     return weight.T.index_select(0, h)
 
 
-def sum_of(h: Tensor, width: int) -> Float[Tensor, " width"]:
-    """The sum of some rows, where ids stand for one-hot vectors."""
+def sum_of(h: Tensor, width: int) -> Tensor:
+    """The sum of h's rows. Nodes without features come as ids: one-hot rows."""
     return h.sum(0) if h.is_floating_point() else h.bincount(minlength=width).float()

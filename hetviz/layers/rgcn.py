@@ -1,18 +1,19 @@
 """The relational graph convolution of Schlichtkrull et al. (2018)."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from jaxtyping import Float, Int, Shaped
-from torch import Tensor, nn
+from torch import Tensor
 
 from hetviz.errors import InputError, unknown
 from hetviz.graph import Node, Relation, Wiring
+from hetviz.layers.base import Code, Features, Layer, Neighbours, neighbourhood
 from hetviz.layers.decomposition import BasisWeights, BlockWeights, relation_weights
 from hetviz.layers.kernels.layout import NodeLayout
-from hetviz.layers.kernels.relations import normaliser, relation_groups
+from hetviz.layers.kernels.relations import relation_groups
 from hetviz.layers.parameters import Owned, Stacked, frozen, glorot
 from hetviz.layers.projection import multiply, sum_of
 from hetviz.layers.stages import receivers, receiving
@@ -45,14 +46,21 @@ class RGCNTrace:
     self_term: Float[Tensor, " d_out"]
     total: Float[Tensor, " d_out"]
     output: Float[Tensor, " d_out"]
+    normalisation: Normalisation
+    relu: bool
     bases: Float[Tensor, "bases d_out d_source"] | None = None
 
 
-class RGCNLayer(nn.Module):
+class RGCNLayer(Layer):
     """h'_v = ReLU(W_0 h_v + Σ_r W_r Σ_{u ∈ N_r(v)} h_u / c_{v,r}).
 
-    A featureless type is given as integer ids, which stand for one-hot vectors; its width is its
-    number of nodes.
+    Takes (nodes, widths[type]) to (nodes, width). `normalisation` chooses c, and a number of
+    `bases` or of `blocks` decomposes W_r. A featureless type is given as integer ids, which stand
+    for one-hot vectors; its width is its number of nodes.
+
+    >>> layer = RGCNLayer({"author": 4, "paper": 4}, 8, wiring.edges, generator, bases=2)
+    >>> layer.trace(h, wiring, paper).terms[0].weight.shape
+    torch.Size([8, 4])
     """
 
     def __init__(
@@ -75,20 +83,52 @@ class RGCNLayer(nn.Module):
         d_in = {r: widths[r.source] for r in relations}
         self.weight = relation_weights(d_in, width, generator, bases, blocks)
 
-    def forward(
-        self, h: Mapping[str, Tensor], wiring: Wiring, trace: Sequence[Node] = ()
-    ) -> tuple[dict[str, Tensor], dict[Node, RGCNTrace]]:
+    def equations(self, v: Node, h_v: Tensor, neighbours: list[Neighbours]) -> RGCNTrace:
+        """One node's update. h_u has a row for each neighbour u under relation r."""
+        degree = sum(len(u) for _, u, _ in neighbours)
+        terms = []
+        for r, u, h_u in neighbours:
+            W_r = self.weight.matrix(r)
+            c = {"mean": len(u), "total": degree, "none": 1}[self.normalisation]
+            mean = sum_of(h_u, W_r.shape[1]) / c  # Σ_u h_u / c
+            message = W_r @ mean
+            terms.append(RelationTerm(r, u, h_u, c, mean, W_r, message))
+        W_0 = self.self_weight[v.type].clone()
+        self_term = W_0 @ h_v
+        total = self_term + sum(term.message for term in terms)
+        output = torch.relu(total) if self.relu else total
+        options = self.normalisation, self.relu
+        return RGCNTrace(v, h_v, tuple(terms), W_0, self_term, total, output, *options)
+
+    def code(self) -> Code:
+        decomposition = () if isinstance(self.weight, Stacked) else (type(self.weight).matrix,)
+        return RGCNLayer.equations, *decomposition, sum_of
+
+    @torch.no_grad()
+    def trace(self, h: Features, wiring: Wiring, node: Node) -> RGCNTrace:
+        v, h_v, neighbours = neighbourhood(h, wiring, node)
+        h_v = sum_of(h_v[None], self.self_weight[v.type].shape[1])  # an id becomes one-hot
+        trace, weights = self.equations(v, h_v, neighbours), self.weight
+        if isinstance(weights, BasisWeights):
+            terms = (
+                replace(t, coefficients=weights.coefficients.matrix(t.relation))
+                for t in trace.terms
+            )
+            return replace(trace, terms=tuple(terms), bases=frozen(weights.bases))
+        if isinstance(weights, BlockWeights):
+            terms = (replace(t, blocks=weights.blocks.matrix(t.relation)) for t in trace.terms)
+            return replace(trace, terms=tuple(terms))
+        return trace
+
+    def propagate(self, h: Features, wiring: Wiring) -> dict[str, Tensor]:
         nodes = NodeLayout(receivers(wiring))
         own = {t: multiply(self.self_weight[t], x) for t, x in receiving(h, wiring).items()}
-        total = nodes.join(own)  # W_0 h_v
-        for group in relation_groups(h, wiring, self.normalisation):  # many relations at once
-            mean = group.neighbour_means(h)  # Σ_u h_u / c_{v,r}
-            message = group.multiply(self.weight.select(group.relations), mean)  # W_r mean
-            total = group.sum_at_targets(message).add_(total)  # + Σ_r message
-        output = nodes.split(total.relu() if self.relu else total)
-        return output, {
-            v: self._trace(v, h, wiring, own, nodes.split(total), output) for v in trace
-        }
+        total = nodes.join(own)
+        for group in relation_groups(h, wiring, self.normalisation):
+            mean = group.neighbour_means(h)
+            message = group.multiply(self.weight.select(group.relations), mean)
+            total = group.sum_at_targets(message).add_(total)
+        return nodes.split(total.relu() if self.relu else total)
 
     @property
     def bases(self) -> Float[Tensor, "bases d_out d_in"]:
@@ -102,43 +142,3 @@ class RGCNLayer(nn.Module):
         if not isinstance(self.weight, BasisWeights):
             raise InputError("This layer has no bases.")
         return self.weight
-
-    @torch.no_grad()
-    def _trace(
-        self, node: Node, h: Mapping[str, Tensor], wiring: Wiring, *steps: Mapping[str, Tensor]
-    ) -> RGCNTrace:
-        neighbours = {r: rows for r, rows in wiring.neighbours(node).items() if len(rows)}
-        in_total = sum(map(len, neighbours.values()))
-        weights = self.weight
-        basis = weights if isinstance(weights, BasisWeights) else None
-        terms = []
-        for r, rows in neighbours.items():
-            c = normaliser(self.normalisation, len(rows), in_total)
-            inputs = h[r.source].index_select(0, torch.from_numpy(rows))
-            weight = weights[r].clone()
-            mean = sum_of(inputs, weight.shape[1]) / c
-            terms.append(
-                RelationTerm(
-                    relation=r,
-                    neighbours=wiring.original(r.source, rows),
-                    inputs=inputs,
-                    normaliser=c,
-                    neighbour_mean=mean,
-                    weight=weight,
-                    message=weight @ mean,
-                    coefficients=None if basis is None else basis.coefficients[r].clone(),
-                    blocks=weights.blocks[r].clone() if isinstance(weights, BlockWeights) else None,
-                )
-            )
-        self_weight = frozen(self.self_weight[node.type])
-        own, total, output = (step[node.type][node.row].clone() for step in steps)
-        return RGCNTrace(
-            node=wiring.original_node(node),
-            input=sum_of(h[node.type][node.row : node.row + 1], self_weight.shape[1]),
-            terms=tuple(terms),
-            self_weight=self_weight,
-            self_term=own,
-            total=total,
-            output=output,
-            bases=None if basis is None else frozen(basis.bases),
-        )

@@ -1,6 +1,7 @@
 """What HAN and MAGNN share: attention between metapaths, and the trace of one node."""
 
-from collections.abc import Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,10 +11,13 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hetviz.graph import Node
+from hetviz.errors import InputError
+from hetviz.graph import Node, Wiring
+from hetviz.layers.base import Features, Layer
 from hetviz.layers.parameters import Undecayed, frozen, glorot
+from hetviz.layers.routes import MetapathWiring
 from hetviz.metapaths import Metapath
-from hetviz.metapaths.routes import Routes
+from hetviz.scene.choices import InstanceEncoder
 
 
 @dataclass(frozen=True)
@@ -43,24 +47,25 @@ class MetapathTrace:
     terms: tuple[MetapathTerm, ...]
     combined: Float[Tensor, " d_heads"]
     output: Float[Tensor, " d_out"]
+    encoder: InstanceEncoder | None  # None for HAN
+    activation: str  # the name of the function from a term's total to its embedding
+    elu: bool  # whether MAGNN's ELU follows its output matrix
 
 
 class IntraMetapath(NamedTuple):
-    """Attention within one metapath, for every target."""
+    """Attention within one metapath, for one target. The fields are `MetapathTerm`'s."""
 
-    routes: Routes
-    shares: Sequence[Tensor]  # what a node adds to an encoding, by place from the start
-    scores: Float[Tensor, "heads routes"]
-    weights: Float[Tensor, "heads routes"]  # α, up to a factor per target
-    total: Float[Tensor, "targets d_heads"]
-    embedding: Float[Tensor, "targets d_heads"]
+    encodings: Tensor
+    scores: Tensor
+    attention: Tensor
+    total: Tensor
+    embedding: Tensor
 
 
 class InterMetapath(NamedTuple):
     votes: Float[Tensor, "metapaths targets"]
     importance: Float[Tensor, " metapaths"]
     beta: Float[Tensor, " metapaths"]
-    combined: Float[Tensor, "targets d_heads"]
 
 
 class SemanticAttention(nn.Module):
@@ -76,44 +81,88 @@ class SemanticAttention(nn.Module):
         self.bias = Undecayed(torch.zeros(inner_width))
         self.query = Undecayed(glorot(generator, 1, inner_width)[0])
 
-    def forward(self, embeddings: Sequence[Float[Tensor, "targets d_heads"]]) -> InterMetapath:
-        z = torch.stack(list(embeddings))
+    def forward(self, z: Tensor) -> InterMetapath:
+        """Semantic attention. z[P, v] is node v's embedding under metapath P."""
         votes = functional.linear(z, self.weight, self.bias).tanh() @ self.query
-        importance = votes.mean(1)  # over every node of the type, so no node has a β of its own
+        importance = votes.mean(1)  # over every node of the type, so all share one β
         beta = importance.softmax(0)
-        return InterMetapath(votes, importance, beta, torch.tensordot(beta, z, 1))
+        return InterMetapath(votes, importance, beta)
 
 
-def traced(
-    node: Node,
-    h: Tensor,
-    within: Mapping[Metapath, IntraMetapath],
-    between: InterMetapath | None,
-    output: Tensor,
-) -> MetapathTrace:
-    row = node.row
-    if between is None:
-        return MetapathTrace(node, frozen(h[row]), (), frozen(h[row]), frozen(output[row]))
-    terms = []
-    for place, (path, part) in enumerate(within.items()):
-        span = part.routes.span(row)
-        nodes, weights = part.routes.nodes[:, span], part.weights.detach()[:, span].T
-        shares = [share.detach()[rows] for share, rows in zip(part.shares, nodes, strict=False)]
-        terms.append(
-            MetapathTerm(
-                path,
+class MetapathLayer(Layer):
+    """Attention within each metapath, then between them. Its wiring is a `MetapathWiring`.
+
+    β is a mean over all nodes of a type, so even one node's trace needs the whole forward pass.
+    """
+
+    activation: Callable[[Tensor], Tensor]
+    encoder: InstanceEncoder | None = None
+    elu = False
+
+    @abstractmethod
+    def within_metapath(self, path: Metapath, h_v: Tensor, h_p: list[Tensor]) -> IntraMetapath:
+        """For one target. `h_p` has a matrix per place along the path, with a row per route."""
+
+    @abstractmethod
+    def attend(self, h: Features, wiring: MetapathWiring, path: Metapath) -> Tensor:
+        """The embedding of `within_metapath` for every target, by the sparse kernels."""
+
+    @abstractmethod
+    def between_metapaths(self, beta: Tensor, z: Tensor) -> tuple[Tensor, Tensor]:
+        """Σ_P β_P z^P and the output, for one target or for all."""
+
+    @abstractmethod
+    def semantic_of(self, node_type: str) -> nn.Module: ...
+
+    def shares(self, h: Sequence[Tensor], path: Metapath) -> list[Tensor]:
+        """What the node at each place adds to an encoding. Without an encoder, the first is all."""
+        return [h[0]]
+
+    def forward(
+        self, h: Features, wiring: Wiring, trace: Sequence[Node] = ()
+    ) -> tuple[dict[str, Tensor], dict[Node, MetapathTrace]]:
+        if not isinstance(wiring, MetapathWiring):
+            raise InputError("HAN and MAGNN need the wiring that `MetapathWiring.along` gives.")
+        output, semantic = {t: h[t] for t in wiring.wanted or h}, {}
+        for t in filter(wiring.into, output):
+            z = torch.stack([self.attend(h, wiring, path) for path in wiring.into(t)])
+            semantic[t] = self.semantic_of(t)(z)
+            _, output[t] = self.between_metapaths(semantic[t].beta, z)
+        return wiring.outputs(output), {v: self._trace(h, wiring, v, semantic) for v in trace}
+
+    def propagate(self, h: Features, wiring: Wiring) -> dict[str, Tensor]:
+        return self.forward(h, wiring)[0]
+
+    @torch.no_grad()
+    def trace(self, h: Features, wiring: Wiring, node: Node) -> MetapathTrace:
+        return self.forward(h, wiring, [node])[1][node]
+
+    @torch.no_grad()
+    def _trace(
+        self, h: Features, wiring: MetapathWiring, v: Node, semantic: Mapping[str, InterMetapath]
+    ) -> MetapathTrace:
+        h_v = combined = output = frozen(h[v.type][v.row])
+        terms = []
+        for place, (path, instances) in enumerate(wiring.into(v.type).items()):
+            routes = instances if self.encoder else instances.ends
+            nodes = routes.nodes[:, routes.span(v.row)]
+            h_p = [
+                h[t].index_select(0, torch.from_numpy(u))
+                for t, u in zip(routes.types, nodes, strict=True)
+            ]
+            found = (
                 nodes.T.copy(),
-                int(part.routes.totals[row]),
-                torch.stack(shares, 1),
-                torch.stack(shares).sum(0),
-                frozen(part.scores[:, span].T),
-                weights / weights.sum(0),
-                frozen(part.total[row]),
-                frozen(part.embedding[row]),
-                between.votes[place, row].item(),
-                between.importance[place].item(),
-                between.beta[place].item(),
+                int(routes.totals[v.row]),
+                torch.stack(self.shares(h_p, path), 1),
             )
-        )
-    combined = frozen(between.combined[row])
-    return MetapathTrace(node, frozen(h[row]), tuple(terms), combined, frozen(output[row]))
+            votes, importance, beta = (x[place] for x in semantic[v.type])
+            weighing = votes[v.row].item(), importance.item(), beta.item()
+            terms.append(
+                MetapathTerm(path, *found, *self.within_metapath(path, h_v, h_p), *weighing)
+            )
+        if terms:
+            z = torch.stack([term.embedding for term in terms])
+            combined, output = self.between_metapaths(semantic[v.type].beta, z)
+        activation = getattr(self.activation, "__name__", type(self.activation).__name__)
+        options = self.encoder, activation.lower(), self.elu and bool(terms)
+        return MetapathTrace(v, h_v, tuple(terms), combined, output, *options)

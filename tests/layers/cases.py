@@ -4,6 +4,7 @@ import torch
 from hypothesis import strategies as st
 
 from hetviz.graph import Node, Relation, Wiring
+from hetviz.metapaths import Metapath
 
 WRITES = Relation("author", "writes", "paper")
 PUBLISHES = Relation("venue", "publishes", "paper")
@@ -25,8 +26,23 @@ G1_X = {
 }
 
 
+def via(*relations):
+    return Metapath(relations)
+
+
+APA, PAP, PVP = via(WRITES, WRITTEN_BY), via(WRITTEN_BY, WRITES), via(PUBLISHED_IN, PUBLISHES)
+METAPATHS = (APA, PAP, PVP, via(WRITES, CITES), via(WRITES, CITES, WRITTEN_BY))
+REVERSE = {WRITES: WRITTEN_BY, PUBLISHES: PUBLISHED_IN}
+REVERSE |= {back: relation for relation, back in REVERSE.items()}
+
+
 def seeded(seed=0):
     return torch.Generator().manual_seed(seed)
+
+
+def vectors(wiring, width, seed=0):
+    generator = seeded(seed)
+    return {t: torch.randn(n, width, generator=generator) for t, n in wiring.sizes.items()}
 
 
 def randomised(layer, seed):

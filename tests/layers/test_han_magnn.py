@@ -12,14 +12,14 @@ from hetviz.graph import Node, Relation, Wiring
 from hetviz.layers.han import HANLayer
 from hetviz.layers.magnn import MAGNNLayer
 from hetviz.layers.routes import MetapathWiring
-from hetviz.metapaths import Metapath
 from hetviz.scene.choices import INSTANCE_ENCODERS
 from tests.layers.cases import (
-    CITES,
+    APA,
     G1,
     G1_X,
-    PUBLISHED_IN,
+    METAPATHS,
     PUBLISHES,
+    REVERSE,
     WRITES,
     WRITTEN_BY,
     P,
@@ -28,17 +28,9 @@ from tests.layers.cases import (
     nodes_of,
     randomised,
     seeded,
+    vectors,
+    via,
 )
-
-
-def via(*relations):
-    return Metapath(relations)
-
-
-APA, PAP, PVP = via(WRITES, WRITTEN_BY), via(WRITTEN_BY, WRITES), via(PUBLISHED_IN, PUBLISHES)
-METAPATHS = (APA, PAP, PVP, via(WRITES, CITES), via(WRITES, CITES, WRITTEN_BY))
-REVERSE = {WRITES: WRITTEN_BY, PUBLISHES: PUBLISHED_IN}
-REVERSE |= {back: relation for relation, back in REVERSE.items()}
 
 
 def filled(layer, value):
@@ -46,11 +38,6 @@ def filled(layer, value):
         for name, parameter in layer.named_parameters():
             parameter.fill_(0 if "bias" in name else value)
     return layer
-
-
-def vectors(wiring, width, seed=0):
-    generator = seeded(seed)
-    return {t: torch.randn(n, width, generator=generator) for t, n in wiring.sizes.items()}
 
 
 def walks(wiring, path):
@@ -253,9 +240,10 @@ def test_a_trace_adds_up_to_the_untraced_output(graph):
         output, traces = layer(h, along, nodes_of(wiring))
         assert_close(output, layer(h, along)[0])
         for node, trace in traces.items():
-            assert trace.output.equal(output[node.type][node.row])
+            assert_close(trace.output, output[node.type][node.row])
             for term in trace.terms:
                 assert_close(term.attention, term.scores.softmax(0))
+                assert_close(term.shares.sum(1), term.encodings)
                 by_head = term.encodings.unflatten(1, (2 if type(layer) is HANLayer else 1, -1))
                 assert_close((term.attention[..., None] * by_head).sum(0).flatten(), term.total)
             if trace.terms:

@@ -9,25 +9,31 @@ from hetviz.graph import Wiring
 from hetviz.graph.wiring import Rows
 from hetviz.layers.kernels.layout import NodeLayout, in_degrees
 from hetviz.layers.kernels.sparse import Sparse
-from hetviz.layers.stages import receivers
+from hetviz.layers.stages import Stage, receivers
 from hetviz.layers.untyped import undirected
 
 
 class Adjacency(NamedTuple):
     senders: NodeLayout
     receivers: NodeLayout
-    degrees: Rows  # of the senders, in the whole graph
     shares: Sparse  # 1 / sqrt(deg_u · deg_v), receivers by senders
 
 
-@cached_on_first_argument(2)
-def normalised_adjacency(wiring: Wiring, whole: Wiring | None) -> Adjacency:
-    if whole is None and wiring.kept is not None:
-        raise ValueError("A cut-out lacks its neighbours' degrees: pass the graph as `whole`.")
+def whole_degrees(wiring: Wiring) -> dict[str, Rows]:
+    """The degree of each node of the whole graph, its self loop included."""
+    if isinstance(wiring, Stage):
+        wiring = wiring.whole
+    elif wiring.kept is not None:
+        raise ValueError("A cut-out lacks its neighbours' degrees: use a stage, from `prune`.")
+    return in_degrees(undirected(wiring))
+
+
+@cached_on_first_argument(1)
+def normalised_adjacency(wiring: Wiring) -> Adjacency:
     senders, targets = NodeLayout(wiring.sizes), NodeLayout(receivers(wiring))
-    everywhere = in_degrees(undirected(wiring if whole is None else whole))
+    whole = whole_degrees(wiring)
     degrees = np.concatenate(
-        [everywhere[t][wiring.original(t, np.arange(n))] for t, n in wiring.sizes.items()]
+        [whole[t][wiring.original(t, np.arange(n))] for t, n in wiring.sizes.items()]
     )
     entries = []
     for r, index in undirected(wiring).edges.items():
@@ -38,4 +44,4 @@ def normalised_adjacency(wiring: Wiring, whole: Wiring | None) -> Adjacency:
             entries.append((v + targets.starts[r.target], u, share))
     rows, columns, shares = map(np.concatenate, zip(*entries, strict=True))
     matrix = Sparse.of(rows, columns, shares, (targets.rows, senders.rows))
-    return Adjacency(senders, targets, degrees, matrix)
+    return Adjacency(senders, targets, matrix)

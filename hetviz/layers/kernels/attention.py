@@ -1,16 +1,15 @@
 """The sparse operators of attention, built once per wiring. None forms a vector per edge."""
 
 from collections.abc import Mapping
-from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
-from jaxtyping import Float, Int
+from jaxtyping import Float
 from torch import Tensor
 
 from hetviz.caching import cached_on_first_argument
-from hetviz.graph import Node, Relation, Wiring
+from hetviz.graph import Wiring
 from hetviz.graph.wiring import Rows
 from hetviz.layers.kernels.layout import NodeLayout, Tiles, run_lengths
 from hetviz.layers.kernels.sparse import Operation, Sparse
@@ -19,14 +18,6 @@ from hetviz.layers.stages import receivers
 
 PerPair = Float[Tensor, "heads_by_pairs k"]
 PerEdge = Float[Tensor, "heads edges"]
-
-
-class Incoming(NamedTuple):
-    """The edges into one node, relation by relation."""
-
-    neighbours: dict[Relation, Rows]
-    edges: Int[Tensor, " incoming"]  # places among all edges
-    senders: Int[Tensor, " incoming"]  # places among all senders
 
 
 class AttentionEdges:
@@ -39,8 +30,6 @@ class AttentionEdges:
         self._targets = NodeLayout(receivers(wiring))
         if not edges:
             return
-        lengths = [index.shape[1] for index in edges.values()]
-        self._first_edge = dict(zip(edges, accumulate(lengths, initial=0), strict=False))
         reached, counts = zip(*(run_lengths(index[1]) for index in edges.values()), strict=True)
         sizes = [len(rows) for rows in reached]
         self._tiles = Tiles(sizes)
@@ -52,7 +41,6 @@ class AttentionEdges:
         )
         per_pair = np.concatenate(counts)
         rows = self._tiles.rows
-        self._sources = sources
         self._read = self._per_head(pairs, per_pair, sources, self.senders)
         self._at_targets = self._per_head(pairs, 1, targets, self._targets)
         groups = pairs if softmax_per_relation else targets
@@ -95,16 +83,6 @@ class AttentionEdges:
         """The sum over each target's relations, with the heads side by side."""
         total = self._at_targets.transposed @ messages
         return self._targets.split(total.view(self._targets.rows, -1))
-
-    def into(self, wiring: Wiring, node: Node) -> Incoming | None:
-        spans = {r: wiring.span(r, node.row) for r in self.relations if r.target == node.type}
-        spans = {r: span for r, span in spans.items() if span.stop > span.start}
-        if not spans:
-            return None
-        places = tuple(np.arange(span.start, span.stop) for span in spans.values())
-        edges = _joined(places, [self._first_edge[r] for r in spans])
-        neighbours = {r: wiring.edges[r][0, span] for r, span in spans.items()}
-        return Incoming(neighbours, *map(torch.from_numpy, (edges, self._sources[edges])))
 
 
 @cached_on_first_argument(4)

@@ -1,7 +1,7 @@
 """The sparse operators of the RGCN layer, built once per wiring."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -16,15 +16,6 @@ from hetviz.layers.kernels.sparse import Operation, Sparse
 from hetviz.layers.parameters import Selection
 from hetviz.layers.stages import receivers
 from hetviz.scene.choices import Normalisation
-
-Count = TypeVar("Count", int, np.ndarray)
-
-
-def normaliser(normalisation: Normalisation, in_relation: Count, in_total: Count) -> Count | int:
-    """c_{v,r}, from the numbers of edges into v."""
-    if normalisation == "none":
-        return 1
-    return in_relation if normalisation == "mean" else in_total
 
 
 class _Entries(NamedTuple):
@@ -45,7 +36,7 @@ class RelationGroup:
     """The relations whose sources have one width, with a row per (node, relation) pair.
 
     W_r is linear, so it may come before or after the mean. A relation with fewer senders than
-    receivers has a row per sender, and its mean is taken by `sum_at_targets` instead of `neighbour_means`.
+    receivers has a row per sender, and its mean is taken last, by `sum_at_targets`.
     """
 
     def __init__(
@@ -133,8 +124,8 @@ def _relation_group(
 def _plan(wiring: Wiring, r: Relation, normalisation: Normalisation, ids: bool) -> _Plan:
     u, v = wiring.edges[r][0], wiring.edges[r][1]
     targets, counts = run_lengths(v)
-    totals = in_degrees(wiring)[r.target][targets] if normalisation == "total" else counts
-    c = normaliser(normalisation, counts, totals)
+    c = in_degrees(wiring)[r.target][targets] if normalisation == "total" else counts
+    c = np.ones_like(c) if normalisation == "none" else c
     share = np.divide(1, c, out=np.empty(len(targets), np.float32)).repeat(counts)
     if ids or len(targets) > 1:
         senders = distinct(u)
