@@ -19,6 +19,7 @@ Progress = Callable[[int, int], object]  # called with the bytes done and the by
 
 _CHUNK_BYTES = 1 << 16
 _TIMEOUT_SECONDS = 20
+_RETRIES = 2
 _SERVING_OTHERS = "HETVIZ_SHARED"  # in the environment, so that worker processes know it too
 
 
@@ -118,12 +119,23 @@ def download(name: str, progress: Progress | None = None) -> None:
     import pooch  # slow to import, and most runs download nothing
 
     pooch.get_logger().setLevel("WARNING")
+    cache = pooch.Pooch(
+        dataset.folder,
+        base_url="",
+        registry={file.name: file.sha256 for file in lacking},
+        urls={file.name: file.url for file in lacking},
+        retry_if_failed=_RETRIES,
+    )
     done, to_do = 0, sum(file.size for file in lacking)
-    for file in lacking:
+
+    def attempt(*source_and_target: object) -> None:
         meter = _Meter(progress, done, done + file.size, to_do) if progress else False
         fetch = pooch.HTTPDownloader(meter, chunk_size=_CHUNK_BYTES, timeout=_TIMEOUT_SECONDS)
+        fetch(*source_and_target)
+
+    for file in lacking:
         try:
-            pooch.retrieve(file.url, file.sha256, file.name, dataset.folder, downloader=fetch)
+            cache.fetch(file.name, downloader=attempt)
         except (OSError, ValueError) as error:
             raise InputError(
                 f"Could not download {file.name} of {name}: {_cause(error, dataset.folder)}. "
@@ -134,7 +146,7 @@ def download(name: str, progress: Progress | None = None) -> None:
 
 @dataclass
 class _Meter:
-    """The tqdm-like object that pooch drives for one file, reporting on the whole download."""
+    """The tqdm-like object that pooch drives for one attempt, reporting on the whole download."""
 
     report: Progress
     done: int

@@ -5,6 +5,7 @@ import json
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
+from types import SimpleNamespace
 
 import pytest
 
@@ -26,6 +27,8 @@ class Handler(BaseHTTPRequestHandler):
         name = self.path.lstrip("/")
         self.server.asked.append(name)
         body, fault = FILES[name], self.server.faults.get(name)
+        if isinstance(fault, list):  # one for each request, and then none
+            fault = fault.pop(0) if fault else None
         if fault == "missing":
             self.send_error(404)
             return
@@ -49,6 +52,7 @@ def server(tmp_path, monkeypatch):
         )
         monkeypatch.setitem(CATALOG, "dblp", replace(CATALOG["dblp"], files=files))
         monkeypatch.setenv("HETVIZ_DATA", str(tmp_path))
+        monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda _: None))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -89,10 +93,18 @@ def test_a_broken_download_leaves_nothing_half_written(server, tmp_path, fault, 
     url, path = CATALOG["dblp"].files[1].url, tmp_path / "dblp" / "paper.txt"
     assert f"save {url}\n    as {path}" in str(raised.value)
     assert "author.txt" not in str(raised.value)
-    assert cached(tmp_path) == {"author.txt"}
+    assert cached(tmp_path) == {"author.txt"} and server.asked.count("paper.txt") == 3
     server.faults.clear()
     download("dblp")
     assert is_downloaded("dblp") and server.asked.count("author.txt") == 1
+
+
+def test_a_download_that_breaks_twice_succeeds_and_its_progress_starts_the_file_again(server):
+    server.faults["paper.txt"], reports = ["cut", "missing"], []
+    download("dblp", lambda done, _: reports.append(done))
+    assert is_downloaded("dblp") and server.asked.count("paper.txt") == 3
+    assert reports.count(len(FILES["author.txt"]) + 2**16) == 2
+    assert reports[-1] == CATALOG["dblp"].size
 
 
 def test_with_no_server_the_message_names_every_file(server, tmp_path):
