@@ -1,6 +1,7 @@
 """The `hetviz` command."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 
@@ -11,6 +12,10 @@ COMMANDS = (serve, info, explain, metapath, data, train)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Windows gives a pipe or a file its old code page, which has no minus sign, β or arrow.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     parser = argparse.ArgumentParser(
         prog="hetviz",
         description="See the arithmetic of heterogeneous graph neural networks. "

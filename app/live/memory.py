@@ -14,6 +14,7 @@ from streamlit import runtime
 from streamlit.runtime.state import SessionState
 
 from hetviz.caching import forget_unused
+from hetviz.training.limits import machine_memory
 from live.access import is_shared
 from live.limits import MEGABYTE
 
@@ -53,7 +54,7 @@ class Budget:
 
     @property
     def limit(self) -> int:
-        usual = SHARED_BYTES if is_shared() else psutil.virtual_memory().total // 3
+        usual = SHARED_BYTES if is_shared() else machine_memory() // 3
         return self.most or usual
 
     def enforce(self) -> None:

@@ -18,7 +18,11 @@ from hetviz.errors import InputError
 
 _ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"  # nothing that is easily misread
 _CODE = re.compile(r"-*(?:[A-Za-z0-9]-*){6,64}")
-_VIRTUAL = re.compile(r"docker|br-|veth|virbr|vmnet|vbox|bridge|u?tun|tap|wg|tailscale|zt", re.I)
+_VIRTUAL = re.compile(
+    r"^(docker|br-|veth|virbr|vmnet|vbox|bridge|u?tun|tap|wg|tailscale|zt)"
+    r"|vmware|virtual|vpn|wireguard|zerotier|bluetooth|\*",  # as Windows names them
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -99,14 +103,17 @@ def network_interfaces() -> dict[str, list[str]]:
 
 
 def ranked_addresses(interfaces: Mapping[str, Sequence[str]]) -> list[str]:
-    """Real networks come before those of containers, virtual machines and VPNs."""
+    """Real networks come before those of containers, virtual machines and VPNs.
+
+    Where the name does not tell, the address may: a machine is number 1 in a network that it made.
+    """
     found = [
-        (address.is_link_local, bool(_VIRTUAL.match(name)), text)
+        (address.is_link_local, bool(_VIRTUAL.search(name)), text.endswith(".1"), text)
         for name, addresses in interfaces.items()
         for text in addresses
         if not (address := ip_address(text)).is_loopback
     ]
-    return [text for *_, text in sorted(found, key=lambda entry: entry[:2])]
+    return [text for *_, text in sorted(found, key=lambda entry: entry[:-1])]
 
 
 def invitation(sharing: Sharing, address: str) -> str:
@@ -129,10 +136,6 @@ def _qr_code(link: str) -> str:
     drawing = io.StringIO()
     segno.make_qr(link).terminal(drawing, compact=True, border=2)
     rows = drawing.getvalue().splitlines()
-    try:
-        rows[0].encode(sys.stdout.encoding or "ascii")
-    except UnicodeEncodeError:
-        return ""
     # The blocks are the light modules, so a light terminal would show the code inverted.
     return "\n".join(f"\033[97;40m{row}\033[0m" if sys.stdout.isatty() else row for row in rows)
 

@@ -1,20 +1,19 @@
 """How much memory work may take, and the refusal when it needs more. Imports no torch."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from hetviz.errors import InputError
 
 
 def machine_memory() -> int:
     """Physical memory, or a container's limit if that is lower."""
-    sizes = []
-    with suppress(AttributeError, ValueError, OSError):
-        sizes.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+    sizes = [psutil.virtual_memory().total]
     with suppress(ValueError, OSError):
         sizes.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return min(sizes, default=8 * 2**30)
+    return min(sizes)
 
 
 def check_memory(needed: int, limit: int | None = None) -> None:

@@ -89,6 +89,21 @@ def test_the_terminal_shows_the_link_and_its_qr_code(monkeypatch):
     assert "no network" in text and "no access code" in text
 
 
+@pytest.mark.parametrize(
+    ("name", "address"),
+    [
+        ("VMware Network Adapter VMnet8", "192.168.80.2"),
+        ("VirtualBox Host-Only Network", "192.168.56.2"),
+        ("vEthernet (WSL)", "172.20.0.2"),
+        ("OpenVPN Wintun", "10.8.0.6"),
+        ("Local Area Connection* 10", "192.168.137.2"),
+        ("Ethernet 2", "192.168.56.1"),
+    ],
+)
+def test_wi_fi_comes_before_the_adapters_that_windows_lists_first(name, address):
+    assert ranked_addresses({name: [address], "Wi-Fi": ["192.0.2.7"]}) == ["192.0.2.7", address]
+
+
 def test_links_for_others():
     assert not is_shared() and link_for_others("http://localhost:1", "/hgt?v=1") is None
     ACCESS.code = "chosen"
