@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
 .PHONY: run test bench browser
 
@@ -12,7 +13,7 @@ test: .venv/.test browser
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	OMP_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses 2 --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/pytest --quiet -rfEs --numprocesses 2 --dist loadgroup
 
 # `make bench ONLY=pages` runs one benchmark.
 ONLY ?= controls commands classroom pages loading training metapaths han links accuracy link_accuracy
@@ -26,18 +27,36 @@ bench: .venv/.test browser
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.app: pyproject.toml constraints.txt | $(BIN)/python
+# Linux's usual torch brings CUDA, which hetviz never uses. A wheel that pip already has comes first.
+.venv/.torch: constraints.txt | $(BIN)/python
 	@echo "Installing hetviz into .venv. The first time takes a few minutes."
-	$(INSTALL) .
+ifeq ($(shell uname -s),Linux)
+	@$(INSTALL) --no-deps --no-index torch 2>/dev/null \
+	|| $(INSTALL) --no-deps --index-url $(TORCH_INDEX) torch \
+	|| echo "torch's CPU build is out of reach, so pip takes the usual one, of about 6 GB."
+endif
 	touch $@
 
-.venv/.test: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) ".[test]"
+.venv/.app: pyproject.toml .venv/.torch
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/.test: pyproject.toml .venv/.torch
+	$(INSTALL) --editable ".[test]"
 	touch $@ .venv/.app
 
-# A Chromium on PATH will do. Otherwise root on Debian gets Debian's, and others Playwright's.
+# Root on Debian gets Debian's browsers. Tests skip, and say why, for any that is still missing.
+has = command -v $(1) >/dev/null
+apt = { [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release && apt-get update -qq \
+	&& DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $(1); }
+
 browser: .venv/.test
-	@command -v chromium >/dev/null || command -v google-chrome >/dev/null \
-	|| { [ "$$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release \
-	     && apt-get update -qq && apt-get install -y -qq chromium; } \
-	|| $(BIN)/playwright install chromium
+	@$(call has,chromium) || $(call has,google-chrome) || $(call apt,chromium) \
+	|| $(BIN)/playwright install chromium || echo "Install Chromium to test in it."
+	@$(call has,firefox) || $(call has,firefox-esr) || $(call apt,firefox-esr) \
+	|| echo "Install Firefox to test in it."
+	@$(call has,geckodriver) || [ -x .venv/geckodriver/bin/geckodriver ] || { $(call has,micromamba) \
+	&& micromamba create -qy -p "$(CURDIR)/.venv/geckodriver" -c conda-forge geckodriver; } \
+	|| echo "Install geckodriver, or micromamba to fetch it, to test in Firefox."
+	@{ $(call has,WebKitWebDriver) && $(call has,Xvfb); } || $(call apt,webkit2gtk-driver xvfb) \
+	|| echo "Install WebKitGTK's WebDriver and Xvfb, on Linux, to test in WebKit."

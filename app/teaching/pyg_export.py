@@ -129,7 +129,7 @@ def dialog(visit: Visit) -> Dialog:
         el(
             "p",
             "The code holds the graph and the weights, and runs without hetviz after ",
-            el("code", "pip install torch torch_geometric"),
+            el("code", 'pip install "torch<2.16" "torch_geometric>=2.8"'),
             ". A large one comes as a zip, with its data beside it.",
         ),
         el(
