@@ -40,9 +40,9 @@ class PyGHAN(nn.Module):
         self.types = list(dict.fromkeys(t for path in names for t in (path.start, path.end)))
         conv = HANConv(layer.width, layer.width, (self.types, list(self.edges)), heads=layer.heads)
         conv.proj = nn.ModuleDict({t: nn.Identity() for t in self.types})  # the model projects
-        conv.k_lin.weight.copy_(layer.semantic.weight)
-        conv.k_lin.bias.copy_(layer.semantic.bias)
-        conv.q.copy_(layer.semantic.query)
+        # The parameters themselves, so that weight decay spares them here too.
+        conv.k_lin.weight, conv.k_lin.bias = layer.semantic.weight, layer.semantic.bias
+        conv.q = layer.semantic.query
         for path, name in names.items():
             conv.lin_src["__".join(name)].copy_(layer.source_attention[path])
             conv.lin_dst["__".join(name)].copy_(layer.target_attention[path])
