@@ -1,6 +1,6 @@
 """Models side by side, what each relation is worth, and the guide's advice."""
 
-from hetviz.analysis.comparison import MOST_REMOVED, Comparison, Row
+from hetviz.analysis.comparison import MOST_REMOVED, SEEDS, Comparison, Row
 from hetviz.analysis.guide import Advice, advise
 from hetviz.analysis.points import points, signed
 from hetviz.figures.html import Child, Html, el, join, notice, scrolling_table
@@ -67,7 +67,7 @@ def recipe(comparison: Comparison) -> Html:
         f"with the same settings: width {same.width}, {same.layers} layers (HAN and MAGNN span a "
         f"metapath in one), {same.heads} attention heads, dropout {same.dropout:g}, learning rate "
         f"{same.learning_rate:g} and weight decay {same.weight_decay:g}. "
-        f"Validation chooses among {same.epochs} epochs.",
+        f"For each of {SEEDS} seeds, validation chooses among {same.epochs} epochs.",
     )
 
 
@@ -139,8 +139,9 @@ def _costs(comparison: Comparison, whole: Row, removed: list[Row]) -> str:
     if worst in costly and all(row.beats(worst) for row in others):
         cost = points(whole.mean) - points(worst.mean)
         return f"Training RGCN without {worst.entry.without} costs most: {cost} points."
-    names = " or ".join(str(row.entry.without) for row in costly)
-    return f"Removing {names} costs RGCN more than the spread between seeds."
+    names = spoken(str(row.entry.without) for row in costly)
+    needs = "is" if len(costly) == 1 else "are each"
+    return f"{counted(len(costly), 'relation')} {needs} worth more than the seeds' spread: {names}."
 
 
 def guide(comparison: Comparison) -> Html:

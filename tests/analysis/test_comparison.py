@@ -101,7 +101,11 @@ def test_the_guide_says_whether_the_table_bears_it_out(gcn, expected):
     ("removed", "missing", "expected"),
     [
         ({"A": [0.7, 0.7], "B": [0.8, 0.8]}, 0, "without A costs most: 20.0 points."),
-        ({"A": [0.7, 0.74], "B": [0.71, 0.75]}, 0, "Removing A or B costs RGCN more than"),
+        (
+            {"A": [0.7, 0.74], "B": [0.71, 0.75]},
+            0,
+            "each worth more than the seeds' spread: A and B.",
+        ),
         ({"A": [0.8, 0.96]}, 0, "No single relation's removal costs"),
         ({"A": [0.7]}, 1, "Not all the runs are done"),
     ],

@@ -31,6 +31,11 @@ def test_mixing_and_cutting(app):
     dragged = matrices()
     app.enter("basis 2, row 1, column 2", 5)
     assert changed(dragged) == [True, True, False, True]  # cited_by takes none of basis 2
+    edited = matrices()
+    app.click("[aria-label='Bases B'] [aria-pressed=true]")
+    assert matrices() == edited
+    app.click("[aria-label='Bases B'] [aria-pressed=false]").press("Undo")
+    assert matrices() == edited
     mix = mix_of(named_graph("academic"), from_query(app.page.url.partition("?")[2]))
     assert mix.trace.terms[1].coefficients[1] == 2
     for term in mix.trace.terms:
