@@ -119,8 +119,10 @@ def _weights(view: View, has_own: bool) -> Html:
     )
     titles = {"hand": "by hand", "trained": "trained", "random": "random"}
     titles |= {"yours": "yours"} if has_own else {}
+    # Where a link's own model is missing, the weights that stand in can still be chosen.
+    chosen = "yours" if view.scene.weights == "yours" else view.run.weights
     return join(
-        choice("Weights", "weights", titles, view.run.weights, tips, missing),
+        choice("Weights", "weights", titles, chosen, tips, missing),
         view.run.weights == "random" and number_field("Seed", view.scene, "seed", min=0),
     )
 

@@ -8,7 +8,6 @@ from hetviz.figures.html import Child, action, el, join, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.network import Emphasis
 from hetviz.figures.numbers import counted
-from hetviz.figures.percentages import percent
 from hetviz.graph.sampling import Sampler
 from hetviz.scene.choices import MOST_LAYERS
 from hetviz.scene.structure_fields import LARGEST_SAMPLE
@@ -71,7 +70,7 @@ def draw(visit: Visit) -> Frame:
         question=("What does sampling lose around ", name, "?"),
         answer=shown(visit, "div", _answer(visit, study, sampler)),
         left=(
-            switches(frame, visit, [r.name for r in study.counts]),
+            switches(frame, visit, list(study.counts)),
             graph_view(frame, visit, emphasis),
         ),
         right=right,

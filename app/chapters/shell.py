@@ -151,7 +151,7 @@ def _relation_switches(graph: Graph, inverses: bool, off: tuple[str, ...]) -> di
 
 
 def switches(
-    frame: Frame, visit: Visit, featured: Sequence[Relation | str] = (), more: Child = None
+    frame: Frame, visit: Visit, featured: Sequence[Relation] = (), more: Child = None
 ) -> Html:
     """A switch per relation. If they are many, `featured` ones are out and the rest fold away."""
     graph, scene = visit.graph, visit.scene
@@ -169,7 +169,7 @@ def switches(
         every = frame.slot("every-switch", join(each.values()), "div.switches")
         off = each.keys() & {graph.switch_names[r] for r in switched_off(graph, scene.off)}
         label = f"all {len(each)}" + f" ({len(off)} off)" * bool(off)
-        names = dict.fromkeys(r if isinstance(r, str) else graph.switch_names[r] for r in featured)
+        names = dict.fromkeys(graph.switch_names[r] for r in featured)
         out = [each[name] for name in names if name in each][:FEATURED_SWITCHES]
         content = join(out, popover(label, every), inverses, more)
     return frame.slot("switches", content, "div.switches")

@@ -63,7 +63,8 @@ def controls_in(markup: str) -> dict[str, list[Control]]:
     kinds: dict[str, dict[str, Control]] = {}
     for element in parser.found:
         for control in _controls_of(element):
-            kinds.setdefault(control.kind, {}).setdefault(repr(control.action), control)
+            if control.action != ["set", {}]:
+                kinds.setdefault(control.kind, {}).setdefault(repr(control.action), control)
     return {kind: list(controls.values()) for kind, controls in kinds.items()}
 
 
@@ -77,7 +78,7 @@ def kind_of(action: list[Any]) -> str:
             return str(name)
         case ["job", _, command]:
             return f"job {command}"
-        case ["toggle" | "put" as verb, name, *_]:
+        case ["toggle" | "include" | "put" as verb, name, *_]:
             return f"{verb} {name}"
     return str(action[0])
 

@@ -167,7 +167,7 @@ class Walk:
 def _turn(control: Control) -> tuple[bool, bool]:
     """Late, if its effect may outlast a return to the same address, as training does."""
     verb = control.action[0]
-    return verb not in ("set", "enter", "toggle", "put"), verb == "close"
+    return verb not in ("set", "enter", "toggle", "include", "switch", "put"), verb == "close"
 
 
 def _job_controls(screen: Screen) -> dict[str, list[Control]]:
