@@ -7,7 +7,7 @@ from hetviz.figures import sampling as figures
 from hetviz.figures.html import Child, action, el, join, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.network import Emphasis
-from hetviz.figures.numbers import counted
+from hetviz.figures.numbers import counted, fine_percent
 from hetviz.graph.sampling import Sampler
 from hetviz.scene.choices import MOST_LAYERS
 from hetviz.scene.structure_fields import LARGEST_SAMPLE
@@ -106,6 +106,6 @@ def _verdict(study: SamplingStudy, sampler: Sampler, rounds: int) -> Child:
         relation = next(iter(study.counts))
         if not (chance := study.exact_loss(sampler, relation)):
             return f"No draw loses any of its {relations}."
-        loss = "", el("b", f"{percent(chance)} of draws lose it")
+        loss = "", el("b", f"{fine_percent(chance)} of draws lose it")
     share = f"{study.counts[relation]:,} of its {counted(study.pool, 'incoming edge')}"
     return f"“{relation.name}” brings {share}", ". " if loss[0] else ", and ", loss, " altogether."

@@ -47,6 +47,12 @@ def percent(share: float) -> str:
     return text if share in (0, 1) else {"0%": "under 1%", "100%": "over 99%"}.get(text, text)
 
 
+def fine_percent(share: float) -> str:
+    """Like `percent`, to one decimal."""
+    text = f"{100 * share:.1f}".removesuffix(".0") + "%"
+    return text if share in (0, 1) else {"0%": "< 0.1%", "100%": "> 99.9%"}.get(text, text)
+
+
 def fine(value: float) -> str:
     """Like `number`, but a small value keeps two digits: on a hub every share is small."""
     if not 1e-9 < abs(value) < 0.0095:

@@ -8,9 +8,8 @@ import numpy as np
 from hetviz.analysis.sampling import SamplingStudy
 from hetviz.figures.formulas import formula
 from hetviz.figures.html import Child, Html, el, join, notice, scrolling_table
-from hetviz.figures.numbers import counted, fine, number, share_cell, spoken, tied
+from hetviz.figures.numbers import counted, fine, fine_percent, number, share_cell, spoken, tied
 from hetviz.figures.palette import palette_of
-from hetviz.figures.percentages import percent
 from hetviz.graph import Node
 from hetviz.graph.sampling import Sample, Sampler
 
@@ -31,7 +30,7 @@ def _table(titles: list[str], rows: Child) -> Html:
 def miss_formula(study: SamplingStudy) -> Html:
     relation, edges = next(iter(study.counts.items()))
     n, f = study.pool, min(study.scene.keep, study.pool)
-    chance = percent(study.exact_loss(Sampler.POOLED, relation) or 0)
+    chance = fine_percent(study.exact_loss(Sampler.POOLED, relation) or 0)
     return join(
         formula("P(lose r) = {C}({n} − {m}, {s}) / {C}({n}, {s})"),
         el(
@@ -57,10 +56,10 @@ def losses(study: SamplingStudy, sampler: Sampler, rounds: int, drawn: Sample) -
                 el(
                     "td.plain", str(len(kept[relation])) if len(kept[relation]) else el("b", "lost")
                 ),
-                share_cell(percent(rates[relation]), rates[relation]),
+                share_cell(fine_percent(rates[relation]), rates[relation]),
                 el("td.plain", "no formula")
                 if exact is None
-                else share_cell(percent(exact), exact),
+                else share_cell(fine_percent(exact), exact),
                 data_link=palette.relation_link(relation.name),
             )
         )
@@ -157,7 +156,7 @@ def budgets(study: SamplingStudy, drawn: Sample) -> Html:
                     el("th", palette.node(node)),
                     el("td.plain", f"{turn.type} ({len(turn.candidates):,})"),
                     el("td.plain", fine(turn.budgets[place])),
-                    share_cell(percent(chance), chance),
+                    share_cell(fine_percent(chance), chance),
                     el("td.plain", "yes" if node.row in turn.drawn else "no"),
                     data_link=palette.node_link(node),
                 )

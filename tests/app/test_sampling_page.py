@@ -10,7 +10,6 @@ from numpy.random import default_rng
 
 from hetviz.analysis.sampling import sampling_study
 from hetviz.data.load import load
-from hetviz.figures.percentages import percent
 from hetviz.figures.sampling import SAMPLERS, error_verdict
 from hetviz.graph.sampling import Sampler, sample
 from hetviz.scene import Scene

@@ -144,7 +144,7 @@ def _without_metapaths(frame: Frame, visit: Visit) -> Frame:
         visit,
         question="Do the nodes in the middle matter?",
         answer=shown(visit, "div", el("p", f"No edge touches any {kind}, so no metapath does.")),
-        left=graph_view(frame, visit, Emphasis()),
+        left=graph_view(frame, visit, Emphasis(wiring=visit.graph.wiring())),
         right=el(
             "p.empty",
             "HAN and MAGNN hear only along metapaths. A type without one gets no embedding from "

@@ -17,6 +17,7 @@ from hetviz.graph import Node
 from hetviz.layers.han import HANLayer
 from hetviz.layers.magnn import MAGNNLayer
 from hetviz.layers.semantic import SemanticAttention
+from hetviz.training.features import large_columns
 
 MOST_MIDDLES = 6
 
@@ -32,6 +33,8 @@ def middle_nodes(view: Comparison) -> Child:
         origin = "Untrained, it is the node’s features, padded with zeros."
     else:
         origin = "Untrained, it comes from the seed and any features."
+    if any(large_columns(view.graph.nodes[node.type]) for node in nodes):
+        origin += " Large features are first standardised to z-scores."
     hint = el("p.notice", f"Edit a middle node’s vector, and what moves is ringed. {origin}")
     return hint, el("div.middles", editors), output_changes(view)
 

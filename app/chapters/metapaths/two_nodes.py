@@ -15,9 +15,8 @@ from hetviz.figures.metapaths import drawing
 from hetviz.figures.metapaths.joining import connection_table, path_table
 from hetviz.figures.metapaths.parts import Pages, score, tied_with
 from hetviz.figures.metapaths.ranking import dwpc_formula
-from hetviz.figures.numbers import counted
+from hetviz.figures.numbers import counted, fine_percent
 from hetviz.figures.palette import palette_of
-from hetviz.figures.percentages import percent
 from hetviz.graph import Node
 from hetviz.metapaths import Connection, Joining, to_text
 from hetviz.metapaths.joining import RankedPaths
@@ -144,7 +143,7 @@ def _paths(
         sentence += f" Only those among the first {QUICK_PATHS:,} walks are ranked here."
     elif chosen.paths > 1:
         best = len(tied_with(ranked.weights.tolist(), 0))
-        share = f"{percent(ranked.weights[0] / chosen.dwpc)} of it."
+        share = f"{fine_percent(ranked.weights[0] / chosen.dwpc)} of it."
         if best == chosen.paths:
             sentence += f" Each adds {share}"
         elif best > 1:

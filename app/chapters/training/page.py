@@ -56,6 +56,10 @@ def draw(visit: Visit) -> Frame:
             "curves": ("Curves", lambda: _curves(frame, state)),
             "mistakes": ("Mistakes", lambda: mistakes(state.shown)),
         }
+    elif (tab := visit.scene.tab) in ("curves", "mistakes"):  # a link waits here for the run
+        panels = {
+            tab: (tab.title(), lambda: el("p.empty", "Start training, and they appear here."))
+        }
     panels |= {
         "settings": ("Settings", lambda: _form(visit, settings)),
         "files": ("Save and load", lambda: _files(state)),

@@ -1,7 +1,7 @@
 """Writes what every page and tab draws, so that a change of code can be shown to move nothing.
 
-python -m benchmarks.frames before    # then change the code
-python -m benchmarks.frames after
+python -m benchmarks.controls.frames before    # then change the code
+python -m benchmarks.controls.frames after
 diff -r before after
 """
 
