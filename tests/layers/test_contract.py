@@ -8,6 +8,7 @@ import re
 import sys
 import textwrap
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ from hetviz.layers import GCNLayer, HGTLayer, Layer, RGCNLayer
 from hetviz.layers.han import HANLayer
 from hetviz.layers.magnn import MAGNNLayer
 from hetviz.layers.routes import MetapathWiring
+from hetviz.layers.simple_hgn import SimpleHGNLayer
 from hetviz.layers.stages import prune
 from hetviz.layers.untyped import undirected
 from tests.layers.cases import (
@@ -97,6 +99,12 @@ CASES = {
     "magnn-rotation": along(magnn, encoder="rotation", elu=True),
     "magnn-linear": along(magnn, encoder="linear", elu=False),
     "magnn-mean": along(magnn, encoder="mean"),
+    "simple-hgn": Case(partial(SimpleHGNLayer, 6, 6, RELATIONS), {"residual": True}, SIX),
+    "simple-hgn-last": Case(
+        partial(SimpleHGNLayer, 4, 6, RELATIONS),
+        {"concat": False, "elu": False, "l2_norm": True},
+        dict.fromkeys(WIDTHS, 4),
+    ),
 }
 pytestmark = pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 
