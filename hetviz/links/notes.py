@@ -96,7 +96,8 @@ def _validation_note(split: LinkSplit) -> str:
 def _time_notes(split: LinkSplit) -> list[str]:
     if split.timeline is None:
         return []
-    notes = ["No edge carries messages at a stage before its time, whatever its relation."]
+    rule = "No edge carries messages at a stage before its time, whatever its relation."
+    notes = [] if split.leak else [rule]
     timeless = np.isnan(edge_times(split.graph)) & (split.parts == Split.TRAIN)
     if timeless.any():
         relations = (split.numbering.relations[r] for r in np.unique(split.triples[timeless, 1]))

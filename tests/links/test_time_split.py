@@ -72,6 +72,7 @@ def test_the_leak_leaves_other_relations_later_edges_out():
         split = split_links(graph, "likes", leak=leak)
         assert split.wiring(Split.TEST).edges[KNOWS].tolist() == [[0], [1]]
         assert split.role_of(Edge(KNOWS, 2, 3)) == Role.TEST
+        assert ("No edge carries messages" in " ".join(split_notes(split))) != leak
 
 
 @pytest.mark.parametrize("encoder", ["table", "rgcn"])
