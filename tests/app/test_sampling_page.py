@@ -10,6 +10,7 @@ from numpy.random import default_rng
 
 from hetviz.analysis.sampling import sampling_study
 from hetviz.data.load import load
+from hetviz.figures.numbers import fine_percent
 from hetviz.figures.sampling import SAMPLERS, error_verdict
 from hetviz.graph.sampling import Sampler, sample
 from hetviz.scene import Scene
@@ -84,7 +85,7 @@ def test_the_formula_holds_for_its_printed_numbers(query):
 
 def test_only_never_and_always_are_0_and_100_percent():
     shares = (0, 1e-4, 0.0025, 0.5, 0.9999, 1)
-    assert list(map(percent, shares)) == ["0%", "< 0.1%", "0.2%", "50%", "> 99.9%", "100%"]
+    assert list(map(fine_percent, shares)) == ["0%", "< 0.1%", "0.2%", "50%", "> 99.9%", "100%"]
 
 
 def test_no_sampler_wins_by_rounding_or_luck():

@@ -173,4 +173,4 @@ def test_no_chapter_shadows_an_action_of_the_menus(path):
 
 
 def test_tied_attention_is_called_a_tie():
-    assert "Several edges tie" in Tab("hgt", "softmax=uniform&tab=importance").slots["panel"]
+    assert "Here 6 edges" in Tab("hgt", "softmax=uniform&tab=importance").slots["panel"]
