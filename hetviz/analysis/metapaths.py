@@ -24,7 +24,7 @@ from hetviz.metapaths import (
 from hetviz.metapaths.groups import Between
 from hetviz.metapaths.joining import RankedPaths
 from hetviz.metapaths.pathsim import why_no_pathsim
-from hetviz.metapaths.presets import opening, presets, typical_node
+from hetviz.metapaths.presets import opening, presets_from, typical_node
 from hetviz.metapaths.steps import Counts
 from hetviz.scene import Scene
 from hetviz.scene.metapaths import MOST_HOPS
@@ -176,7 +176,7 @@ def path_of(graph: Graph, scene: Scene, start: Node) -> Metapath | None:
     for path in (named_path(graph, scene.metapath), opening(graph).path):
         if path is not None and path.start == start.type:
             return path
-    offered = presets(graph, start.type)
+    offered = presets_from(graph, start)
     alive = (path for path in offered if walk_of(graph, path, start).instances[-1])
     return next(alive, offered[0] if offered else None)
 
@@ -197,7 +197,7 @@ def other_end(graph: Graph, scene: Scene, start: Node) -> Node | None:
     for node in (named_node(graph, scene.partner), opening(graph).partner):
         if node is not None and node != start:
             return node
-    for path in presets(graph, start.type):
+    for path in presets_from(graph, start):
         walk = walk_of(graph, path, start)
         if node := walk.first_other(walk.by_count):
             return node

@@ -57,6 +57,17 @@ def presets(graph: Graph, kind: str) -> tuple[Metapath, ...]:
     return tuple(dict.fromkeys(known + proposed))[:MOST_PRESETS]
 
 
+@cached_on_first_argument(64)
+def presets_from(graph: Graph, start: Node) -> tuple[Metapath, ...]:
+    """Its type's presets; or, if none can take a first step from it, its own round trips."""
+    usual, arrivals = presets(graph, start.type), graph.wiring().neighbours(start)
+    degrees = {graph.reverse[r]: len(rows) for r, rows in arrivals.items() if len(rows)}
+    if not degrees or any(path.relations[0] in degrees for path in usual):
+        return usual
+    busiest = sorted(degrees, key=lambda relation: -degrees[relation])[:MOST_PRESETS]
+    return tuple(Metapath((relation,)).and_back(graph.reverse) for relation in busiest)
+
+
 @cached_on_first_argument(1)
 def opening(graph: Graph) -> Opening:
     for example in _asset()["openings"]:

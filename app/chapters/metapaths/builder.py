@@ -16,7 +16,7 @@ from hetviz.graph import Graph, Node, Relation
 from hetviz.metapaths import Metapath, label, to_text
 from hetviz.metapaths.counts import marked
 from hetviz.metapaths.notation import between, leaving, why_illegal
-from hetviz.metapaths.presets import in_words, presets, typical_node
+from hetviz.metapaths.presets import in_words, presets_from, typical_node
 from hetviz.metapaths.steps import step_of
 from hetviz.scene.history import History
 from hetviz.scene.metapaths import MOST_HOPS
@@ -36,7 +36,7 @@ def _following(graph: Graph, start: Node, *relations: Relation) -> str:
 
 def chooser(graph: Graph, start: Node, path: Metapath | None) -> Html:
     """The presets that fit in a line, the box for typing, and the way to the schema."""
-    offered = {preset: label(graph, preset) for preset in presets(graph, start.type)}
+    offered = {preset: label(graph, preset) for preset in presets_from(graph, start)}
     chips, room = [], CHIP_LETTERS
     for preset, name in offered.items():
         if len(name) < SHORT_LABEL and (room := room - len(name) - 3) >= 0:
@@ -73,7 +73,7 @@ def preset_table(graph: Graph, start: Node, path: Metapath | None) -> Html:
             data_do=preset != path and _following(graph, start, *preset.relations),
             aria_current=preset == path and "true",
         )
-        for preset in presets(graph, start.type)
+        for preset in presets_from(graph, start)
     )
     return join(
         el(

@@ -9,7 +9,7 @@ from hetviz.figures.metapaths.parts import Pages
 from hetviz.graph import Node
 from hetviz.metapaths import Metapath, Ranking
 from hetviz.metapaths.groups import Group
-from hetviz.metapaths.presets import presets
+from hetviz.metapaths.presets import presets_from
 from hetviz.scene.metapaths import MEASURES
 from live.frame import Visit
 
@@ -77,7 +77,9 @@ class View:
     def rivals(self) -> list[Metapath]:
         """Metapaths to compare with, the chosen one first."""
         graph, path = self.walk.graph, self.walk.path
-        offered = sorted(presets(graph, path.start), key=lambda other: other.end != path.end)
+        offered = sorted(
+            presets_from(graph, self.walk.start), key=lambda other: other.end != path.end
+        )
         return list(dict.fromkeys(p for p in (self.chosen_rival, *offered) if p and p != path))
 
     @property
