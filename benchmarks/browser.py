@@ -17,6 +17,10 @@ BROWSER_ARGS = [
 ]
 
 
+class NoChromium(RuntimeError):
+    pass
+
+
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])
@@ -51,4 +55,6 @@ def chromium() -> Iterator[Browser]:
     """The Chromium on PATH, or else Playwright's own. It can resolve no outside name."""
     path = shutil.which("chromium") or shutil.which("google-chrome")
     with sync_playwright() as playwright:
+        if not shutil.which(path or playwright.chromium.executable_path):
+            raise NoChromium("needs Chromium, which `make browser` could not install")
         yield playwright.chromium.launch(executable_path=path, args=BROWSER_ARGS)

@@ -45,6 +45,7 @@ export class Address {
   }
 
   writeIn(milliseconds) {
+    this.view.root.removeAttribute("data-settled");
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.view.closing.signal.aborted || this.write(), milliseconds);
   }
