@@ -11,4 +11,4 @@ def test_a_node_that_no_usual_preset_leaves_gets_round_trips_of_its_own():
     assert presets_from(graph, busy_node) == presets(graph, busy_node.type)
     (path,) = presets_from(graph, lone)
     assert [relation.name for relation in path.relations] == ["rare", "rev_rare"]
-    assert count_matrix(graph, path).toarray()[lone.row].sum() == 2
+    assert count_matrix(graph.wiring(), path).toarray()[lone.row].sum() == 2
