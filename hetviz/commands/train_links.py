@@ -10,6 +10,7 @@ from hetviz.errors import InputError, listing, unknown
 from hetviz.scene.link_choices import CANDIDATES, DECODERS, LOSSES
 from hetviz.training.links.settings import OPTIMISERS, LinkSettings
 from hetviz.training.settings import ARCHITECTURES, Settings
+from hetviz.whole_files import write_whole
 
 TABLE_MODELS = ("transe", "distmult", "complex", "rotate")
 MODELS = (*ARCHITECTURES, *TABLE_MODELS)
@@ -79,8 +80,6 @@ def wants_links(args: argparse.Namespace) -> bool:
             f"{args.model} only classifies nodes. For --links, choose from "
             f"{listing((*TABLE_MODELS, 'rgcn', 'hgt'))}."
         )
-    if args.save:
-        raise InputError("--save writes node classifiers, not link models.")
     _refuse(args, _FOR_CLASSES - _FOR_LINKS, "belongs to node classification, not to --links.")
     if args.model in TABLE_MODELS:
         _refuse(args, _FOR_LAYERS, f"belongs to rgcn and hgt, not to {args.model}.")
@@ -104,9 +103,12 @@ def run(args: argparse.Namespace) -> None:
 
     from hetviz.commands.link_report import Outcome, print_report, print_report_json
     from hetviz.training.links.runs import start_links
+    from hetviz.training.links.saving import link_model_to_bytes
 
-    runs = [
-        Outcome(training.result(), training.model_at().ranks(as_given=True))
-        for training in run_seeds(start_links, graph, settings, args.seeds)
-    ]
+    runs: list[Outcome] = []
+    for training in run_seeds(start_links, graph, settings, args.seeds):
+        model = training.model_at()
+        if args.save and not runs:
+            write_whole(args.save, link_model_to_bytes(model))
+        runs.append(Outcome(training.result(), model.ranks(as_given=True)))
     (print_report_json if args.json else print_report)(split, settings, runs)

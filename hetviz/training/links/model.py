@@ -90,8 +90,7 @@ class LinkModel(nn.Module):
         """For each RGCN layer, a copy of every relation's dense W_r, inverses included."""
         relations = self.split.wiring(Split.TEST).edges
         return [
-            {r: layer.weight[r].detach().clone() for r in relations}
-            for layer in self._rgcn_layers()
+            {r: layer.weight[r].detach().clone() for r in relations} for layer in self.rgcn_layers()
         ]
 
     def with_relation_weights(self, weights: Sequence[RelationWeights]) -> "LinkModel":
@@ -101,14 +100,14 @@ class LinkModel(nn.Module):
             raise InputError(f"Give weights for {len(current)} layers, not {len(weights)}.")
         model = LinkModel(self.split, self.settings, torch.Generator())
         model.load_state_dict(self.state_dict())
-        for layer, own, given in zip(model._rgcn_layers(), current, weights, strict=True):
+        for layer, own, given in zip(model.rgcn_layers(), current, weights, strict=True):
             for r, weight in given.items():
                 if r not in own or weight.shape != own[r].shape:
                     raise InputError(f"The layer has no weight of this shape for {r.name}.")
             layer.weight = Stacked({r: given.get(r, w).detach().float() for r, w in own.items()})
         return model.requires_grad_(False)
 
-    def _rgcn_layers(self) -> list[RGCNLayer]:
+    def rgcn_layers(self) -> list[RGCNLayer]:
         if self.encoder is None or self.settings.encoder != "rgcn":
             raise InputError("Only an RGCN encoder has a matrix W_r for each relation.")
         return [layer for layer in self.encoder.layers if isinstance(layer, RGCNLayer)]
