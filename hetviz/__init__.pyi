@@ -1,4 +1,3 @@
-from .analysis.model import Model as Model
 from .data.files import ReadOptions as ReadOptions
 from .data.files import read_graph as read_graph
 from .data.files import to_csv as to_csv
@@ -6,6 +5,7 @@ from .data.files import to_graphml as to_graphml
 from .data.files import to_saved as to_saved
 from .data.load import load as load
 from .errors import InputError as InputError
+from .explain.model import Model as Model
 from .export.scenes import export_pyg as export_pyg
 from .figures.bars import before_and_after as before_and_after
 from .figures.bars import contributions as contributions

@@ -5,9 +5,9 @@ from typing import Any
 from torch import Tensor
 
 from chapters.controls import primary, undo_and_reset
-from hetviz.analysis.explanation import Explanation
 from hetviz.analysis.fitted import class_chances
-from hetviz.analysis.prediction import flipping_switch, winners
+from hetviz.explain.explanation import Explanation
+from hetviz.explain.prediction import flipping_switch, winners
 from hetviz.figures.html import Child, Html, action, el, join
 from hetviz.figures.layout import shortened
 from hetviz.figures.learning import fitted_verdict

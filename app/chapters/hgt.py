@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from chapters.controls import choice, flag, switch
 from chapters.layer_page import layer_page, view_of
-from hetviz.analysis.attention import attended, listed_edges
-from hetviz.analysis.explanation import Explanation
+from hetviz.explain.attention import attended, listed_edges
+from hetviz.explain.explanation import Explanation
 from hetviz.figures.bars import contributions
 from hetviz.figures.formulas import hgt_formula, hgt_update_formula
 from hetviz.figures.hgt_edge import follow, has_layer_norm

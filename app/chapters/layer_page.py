@@ -8,9 +8,9 @@ from chapters.controls import choice, number_field
 from chapters.headline import answer, question
 from chapters.shell import Tab, assemble, graph_view, shown, switches, tabs
 from chapters.what_if import what_if
-from hetviz.analysis.explanation import Explanation, explain
 from hetviz.analysis.presets import available_weights
-from hetviz.analysis.projection import embedding_map
+from hetviz.explain.explanation import Explanation, explain
+from hetviz.explain.projection import embedding_map
 from hetviz.figures.bars import before_and_after
 from hetviz.figures.embedding_map import embedding_chart, embedding_sentence
 from hetviz.figures.html import Child, Html, el, join, notice

@@ -5,8 +5,8 @@ from typing import cast
 
 from chapters.controls import choice, flag, slider
 from chapters.layer_page import layer_page, view_of
-from hetviz.analysis.explanation import Explanation
 from hetviz.analysis.stack import lender
+from hetviz.explain.explanation import Explanation
 from hetviz.figures.bars import contributions
 from hetviz.figures.decomposed import decomposition
 from hetviz.figures.formulas import rgcn_formula

@@ -6,9 +6,9 @@ import numpy as np
 from torch import Tensor
 
 from chapters.controls import number_box
-from hetviz.analysis.explanation import Explanation
-from hetviz.analysis.run import Run
 from hetviz.analysis.stack import lender
+from hetviz.explain.explanation import Explanation
+from hetviz.explain.run import Run
 from hetviz.figures.formulas import symbol
 from hetviz.figures.html import Child, Html, action, el, scrolling_table
 from hetviz.figures.numbers import Columns, typed

@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from jaxtyping import Float
 
-from hetviz.analysis.projection import Axes, spread_rows
 from hetviz.caching import cached_on_first_argument
+from hetviz.explain.projection import Axes, spread_rows
 from hetviz.graph import Graph, Split
 from hetviz.graph.wiring import Rows
 from hetviz.training.classifier import Classification, Classifier, Predictions

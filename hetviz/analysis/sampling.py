@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from hetviz.analysis.run import run_of
 from hetviz.caching import cached_on_first_argument
+from hetviz.explain.run import run_of
 from hetviz.graph import Graph, Node, Relation, Wiring
 from hetviz.graph.sampling import Sample, Sampler, miss_probability, sample
 from hetviz.graph.sampling_simulation import Simulation, simulate

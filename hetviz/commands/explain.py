@@ -9,7 +9,7 @@ from hetviz.errors import listing
 from hetviz.scene.choices import MODELS, WEIGHTS
 
 if TYPE_CHECKING:
-    from hetviz.analysis.explanation import Explanation
+    from hetviz.explain.explanation import Explanation
 
 
 def add_parser(commands: Commands) -> argparse.ArgumentParser:
@@ -29,7 +29,7 @@ def add_parser(commands: Commands) -> argparse.ArgumentParser:
 def run(args: argparse.Namespace) -> None:
     graph = graph_from(args)
     graph.find(args.node)  # a mistyped name should not wait for torch
-    from hetviz.analysis.model import Model
+    from hetviz.explain.model import Model
 
     model = Model(graph, args.model, weights=args.weights, seed=args.seed)
     view = model.explain(args.node, off=args.off)
@@ -79,7 +79,7 @@ def _print_tables(view: "Explanation[Any]", report: dict[str, Any]) -> None:
 
 
 def _print_attention(view: "Explanation[Any]") -> None:
-    from hetviz.analysis.attention import listed_edges, unlisted_attention
+    from hetviz.explain.attention import listed_edges, unlisted_attention
     from hetviz.figures.numbers import counted, fine
 
     listed = sorted(listed_edges(view), key=lambda edge: -edge.share)

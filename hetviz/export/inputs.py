@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hetviz.analysis.run import Run
 from hetviz.errors import InputError
+from hetviz.explain.run import Run
 from hetviz.training.classifier import Classifier
 from hetviz.training.features import feature_matrix
 

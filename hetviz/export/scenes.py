@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from hetviz.analysis.explanation import Explanation
 from hetviz.analysis.han_magnn.comparison import Comparison
 from hetviz.analysis.han_magnn.course import labels_for
 from hetviz.analysis.metapaths import Walk
-from hetviz.analysis.run import Run
 from hetviz.errors import InputError
+from hetviz.explain.explanation import Explanation
+from hetviz.explain.run import Run
 from hetviz.export.inputs import Input, inputs_of_fitted, inputs_of_run
 from hetviz.export.keys import Keys
 from hetviz.export.layers import NO_MAGNN

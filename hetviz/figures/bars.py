@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from hetviz.analysis.explanation import NEGLIGIBLE, Contribution, Explanation
+from hetviz.explain.explanation import NEGLIGIBLE, Contribution, Explanation
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.layout import shortened
 from hetviz.figures.numbers import Columns, leaders, number, tied

@@ -1,7 +1,7 @@
 """How the target's matrices are made: the projection to a common width, then bases or blocks."""
 
-from hetviz.analysis.crop import remainder
-from hetviz.analysis.explanation import Explanation
+from hetviz.explain.crop import remainder
+from hetviz.explain.explanation import Explanation
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.numbers import Columns, column, matrix, number
 from hetviz.figures.palette import palette_of

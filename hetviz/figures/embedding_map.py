@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from hetviz.analysis.explanation import Explanation
-from hetviz.analysis.projection import EmbeddingMap
+from hetviz.explain.explanation import Explanation
+from hetviz.explain.projection import EmbeddingMap
 from hetviz.figures.charts import Chart, axis, chart, literal, rounded
 from hetviz.figures.html import setting
 from hetviz.figures.numbers import fine

@@ -5,9 +5,9 @@ from typing import cast
 
 from torch import Tensor
 
-from hetviz.analysis.attention import Attended, denominator, followed_edge
-from hetviz.analysis.crop import remainder
-from hetviz.analysis.explanation import Explanation
+from hetviz.explain.attention import Attended, denominator, followed_edge
+from hetviz.explain.crop import remainder
+from hetviz.explain.explanation import Explanation
 from hetviz.figures.formulas import formula
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.numbers import Columns, column, counted, fine, matrix, number

@@ -1,13 +1,13 @@
 """One HGT update: a row per incoming edge, and the bar of their attention."""
 
-from hetviz.analysis.attention import (
+from hetviz.explain.attention import (
     Attended,
     denominator,
     listed_edges,
     relation_shares,
     unlisted_attention,
 )
-from hetviz.analysis.explanation import Explanation
+from hetviz.explain.explanation import Explanation
 from hetviz.figures.formulas import formula, hgt_update_formula, symbol
 from hetviz.figures.hgt_edge import exponential, has_layer_norm
 from hetviz.figures.html import Html, el, join, setting

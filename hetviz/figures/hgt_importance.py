@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from hetviz.analysis.attention import Attended, deletion_effects, listed_edges
-from hetviz.analysis.explanation import Explanation
+from hetviz.explain.attention import Attended, deletion_effects, listed_edges
+from hetviz.explain.explanation import Explanation
 from hetviz.figures.formulas import formula
 from hetviz.figures.hgt_edge import NO_EDGE
 from hetviz.figures.html import Html, action, el, join, notice

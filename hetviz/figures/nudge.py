@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hetviz.analysis.explanation import Explanation
+from hetviz.explain.explanation import Explanation
 from hetviz.figures.html import Child, action, el
 from hetviz.figures.numbers import number
 from hetviz.graph import Node

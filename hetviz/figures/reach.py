@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hetviz.analysis.explanation import Explanation
+from hetviz.explain.explanation import Explanation
 from hetviz.figures.html import Html, el, join, notice, scrolling_table, setting
 from hetviz.figures.nudge import nudge_button, nudge_effect
 from hetviz.figures.numbers import counted, fine

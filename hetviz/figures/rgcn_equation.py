@@ -5,8 +5,8 @@ from typing import cast
 
 from torch import Tensor
 
-from hetviz.analysis.crop import remainder
-from hetviz.analysis.explanation import NEGLIGIBLE, Explanation
+from hetviz.explain.crop import remainder
+from hetviz.explain.explanation import NEGLIGIBLE, Explanation
 from hetviz.figures.formulas import formula, symbol, symbol_link
 from hetviz.figures.html import Child, Html, el, join, notice, scrolling_table, setting
 from hetviz.figures.numbers import Columns, column, counted, matrix, number, vector

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from hetviz.analysis.explanation import Explanation
-from hetviz.analysis.prediction import winners
+from hetviz.explain.explanation import Explanation
+from hetviz.explain.prediction import winners
 from hetviz.figures.html import Child, Html, el, join, setting
 from hetviz.figures.numbers import number, shade
 from hetviz.figures.tabulated import digits

@@ -4,8 +4,8 @@ import pytest
 import torch
 
 import hetviz
-from hetviz.analysis.explanation import explain
 from hetviz.analysis.fitted import class_chances
+from hetviz.explain.explanation import explain
 from hetviz.figures import hgt_edge, hgt_equation, rgcn_equation
 from hetviz.scene import Scene
 from hetviz.training.defaults import default_settings

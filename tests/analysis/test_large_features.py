@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from hetviz.analysis.run import run_of
+from hetviz.explain.run import run_of
 from hetviz.graph import EdgeSet, Graph, Node, Relation
 from hetviz.scene import Scene
 from hetviz.training.loop import start

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import hetviz
-from hetviz.analysis.explanation import explain
+from hetviz.explain.explanation import explain
 from hetviz.figures.reach import receptive_field
 from hetviz.scene import Scene
 

@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 import hetviz
-from hetviz.analysis.explanation import explain
 from hetviz.course.questions.bank import problem_of
+from hetviz.explain.explanation import explain
 from hetviz.figures.html import scene_link
 from hetviz.scene import Place, Scene
 from hetviz.training.defaults import default_settings

@@ -13,11 +13,11 @@ import pytest
 import torch
 
 import hetviz
-from hetviz.analysis.explanation import explain
 from hetviz.analysis.han_magnn.comparison import compare
 from hetviz.analysis.han_magnn.models import untrained
 from hetviz.analysis.han_magnn.setup import setup_of
 from hetviz.analysis.metapaths import walk_of
+from hetviz.explain.explanation import explain
 from hetviz.export.scenes import counts_program, fitted_program, han_program, layers_program
 from hetviz.graph import EdgeSet, Graph, NodeSet, Relation
 from hetviz.metapaths import parse

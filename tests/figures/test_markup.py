@@ -2,7 +2,7 @@ import plotly.graph_objects as go
 import pytest
 
 import hetviz
-from hetviz.analysis.projection import embedding_map
+from hetviz.explain.projection import embedding_map
 from hetviz.figures.embedding_map import embedding_chart
 from hetviz.figures.html import el
 from hetviz.figures.network import draw_network

@@ -13,8 +13,8 @@ import pytest
 import torch
 
 import hetviz
-from hetviz.analysis.explanation import explain
 from hetviz.course.questions.progress import Progress
+from hetviz.explain.explanation import explain
 from hetviz.scene import Place
 from hetviz.training.links.defaults import default_link_settings
 from hetviz.training.links.runs import start_links

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hetviz.analysis.explanation import explain
 from hetviz.cli import main
 from hetviz.data.builtin import BUILT_IN
 from hetviz.data.load import load
 from hetviz.errors import InputError
+from hetviz.explain.explanation import explain
 from hetviz.export.scenes import layers_program
 from hetviz.graph import Relation, Split
 from hetviz.scene import Scene

@@ -5,9 +5,9 @@ import torch
 from chapters.controls import choice, number_box, primary, slider
 from chapters.sections import Section
 from chapters.shell import graph_view, shown
-from hetviz.analysis.prediction import winners
 from hetviz.analysis.sharing.counts import Sizes
 from hetviz.analysis.sharing.mixer import Mix, mix_of, mixed_layer
+from hetviz.explain.prediction import winners
 from hetviz.figures.formulas import formula
 from hetviz.figures.html import Child, Html, action, el, join, notice, setting
 from hetviz.figures.network import Emphasis

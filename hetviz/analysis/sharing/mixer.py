@@ -8,10 +8,10 @@ from jaxtyping import Float
 from torch import Tensor
 
 from hetviz.analysis.presets import available_weights
-from hetviz.analysis.run import run_of
 from hetviz.analysis.stack import input_widths
 from hetviz.caching import cached_on_first_argument
 from hetviz.errors import InputError
+from hetviz.explain.run import run_of
 from hetviz.graph import Graph, Relation
 from hetviz.layers import InputProjection, RGCNLayer, RGCNTrace
 from hetviz.layers.decomposition import BlockWeights

@@ -6,7 +6,7 @@ Two principal axes would not do, as trained relations spread over many direction
 import numpy as np
 from jaxtyping import Float
 
-from hetviz.analysis.projection import Axes
+from hetviz.explain.projection import Axes
 
 _SOFTNESS = 0.12  # a neighbour whose cosine is this much lower attracts e times less
 _STEPS, _MOMENTUM = 400, 0.8

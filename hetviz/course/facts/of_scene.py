@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import Any
 
 from hetviz.analysis import comparison, metapaths
-from hetviz.analysis.explanation import explain
 from hetviz.analysis.han_magnn import comparison as han_magnn
 from hetviz.analysis.han_magnn.models import untrained
 from hetviz.analysis.han_magnn.setup import setup_of
@@ -21,6 +20,7 @@ from hetviz.analysis.why_types.padding import Padding
 from hetviz.analysis.why_types.refresher import Refresher, refresher
 from hetviz.course.facts.update import Update
 from hetviz.data.load import named_graph
+from hetviz.explain.explanation import explain
 from hetviz.graph import Graph, Split, Wiring
 from hetviz.graph.sampling import Sampler
 from hetviz.links.ranking import Ranks

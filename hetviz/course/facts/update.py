@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from hetviz.analysis.attention import Attended, followed_edge, listed_edges, relation_shares
-from hetviz.analysis.explanation import Explanation
-from hetviz.analysis.prediction import winners
+from hetviz.explain.attention import Attended, followed_edge, listed_edges, relation_shares
+from hetviz.explain.explanation import Explanation
+from hetviz.explain.prediction import winners
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from random import Random
 import torch
 from torch import Tensor
 
-from hetviz.analysis.run import run_of
 from hetviz.course.questions.answers import Blank, Choice, Option, Typed
 from hetviz.course.questions.problem import (
     Problem,
@@ -19,6 +18,7 @@ from hetviz.course.questions.problem import (
     place,
 )
 from hetviz.course.questions.rgcn import CITATIONS_ONLY
+from hetviz.explain.run import run_of
 from hetviz.figures.formulas import formula
 from hetviz.figures.html import el, join
 from hetviz.figures.numbers import counted, number

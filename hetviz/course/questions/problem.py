@@ -6,9 +6,9 @@ from functools import cache
 from random import Random
 from typing import Any
 
-from hetviz.analysis.run import run_of
 from hetviz.course.questions.answers import Answer, Pick
 from hetviz.data.builtin import BUILT_IN
+from hetviz.explain.run import run_of
 from hetviz.figures.html import Html
 from hetviz.figures.questions.picture import Picture
 from hetviz.graph import Edge, Graph, Node, Wiring

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from hetviz.analysis.explanation import Explanation, explain
-from hetviz.analysis.run import run_of
+from hetviz.explain.explanation import Explanation, explain
+from hetviz.explain.run import run_of
 from hetviz.graph import Graph
 from hetviz.scene import Scene
 from hetviz.scene.choices import ModelName, Weights

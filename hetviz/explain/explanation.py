@@ -7,9 +7,9 @@ from typing import Generic, NamedTuple, TypeVar
 import torch
 from torch import Tensor
 
-from hetviz.analysis.crop import Crop, crop_for, cropped
-from hetviz.analysis.run import Run, run_of
 from hetviz.errors import InputError
+from hetviz.explain.crop import Crop, crop_for, cropped
+from hetviz.explain.run import Run, run_of
 from hetviz.graph import Graph, Node, Relation
 from hetviz.layers import Layer, RGCNTrace, Trace
 from hetviz.scene import Scene

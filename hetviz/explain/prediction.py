@@ -4,7 +4,7 @@ from typing import Any
 
 from torch import Tensor
 
-from hetviz.analysis.explanation import NEGLIGIBLE, Explanation
+from hetviz.explain.explanation import NEGLIGIBLE, Explanation
 
 
 def winners(output: Tensor) -> list[int]:

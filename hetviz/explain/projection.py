@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from jaxtyping import Float
 
-from hetviz.analysis.explanation import Explanation
-from hetviz.analysis.run import Run
 from hetviz.caching import cached_on_first_argument
+from hetviz.explain.explanation import Explanation
+from hetviz.explain.run import Run
 from hetviz.graph import Graph
 from hetviz.graph.wiring import Rows
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import torch
 
-from hetviz.analysis.explanation import Explanation
 from hetviz.caching import cached_on_first_argument
+from hetviz.explain.explanation import Explanation
 from hetviz.graph import Edge, Relation
 from hetviz.layers import AttentionTerm, HGTTrace
 from hetviz.scene.resolve import arrow_of, edge_of

@@ -1,0 +1,1 @@
+"""What is read from a network: its traces under a scene, attention and projections."""
