@@ -1,5 +1,6 @@
 """Installing and running where the tests themselves do not: Windows, old browsers, plain Linux."""
 
+import ast
 import io
 import os
 import re
@@ -11,6 +12,7 @@ import venv
 import zipfile
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from importlib.metadata import packages_distributions
 from pathlib import Path
 from threading import Thread
 from types import SimpleNamespace
@@ -19,6 +21,7 @@ import pip
 import psutil
 import pytest
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import hetviz
 from hetviz import cli
@@ -83,8 +86,21 @@ def test_an_exported_script_asks_for_versions_that_work_together(script):
 
 
 def test_each_tested_version_lies_in_its_range():
-    pins = {name.lower().replace("_", "-"): version for name, version in PINS.items()}
+    pins = {canonicalize_name(name): version for name, version in PINS.items()}
     assert [name for name, need in NEEDS.items() if pins[name] not in need.specifier] == []
+
+
+def test_each_library_that_the_code_imports_is_a_dependency():
+    imported, owners = set(), packages_distributions()
+    for path in [*ROOT.glob("hetviz/**/*.py"), *ROOT.glob("app/**/*.py")]:
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module)
+    used = {canonicalize_name(o) for name in imported for o in owners.get(name.split(".")[0], ())}
+    assert "torch" in used
+    assert used - {"hetviz", *NEEDS} == {"torch-geometric"}  # which only `to_pyg` asks for
 
 
 def test_memory_is_measured_without_unix(monkeypatch):
