@@ -21,6 +21,7 @@ from hetviz.graph import Graph, Split
 
 # What starts a formula, or a comment for the reader; and the apostrophe that guards them.
 _NEEDS_GUARD = re.compile(r"[=+\-@＝＋－＠\s#'`]")
+_PLAIN_NUMBER = re.compile(r"[+-]([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -35,17 +36,22 @@ def csv_bytes(graph: Graph) -> bytes:
     return zipped(members)
 
 
-def csv_text(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    return csv_table(header, rows).decode()
+
+
+def csv_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     """Any table, guarded like a graph's. Numbers stay numbers, with all their digits."""
-    lines = (
+    return _written(
         [_guarded(cell) if isinstance(cell, str) else cell for cell in row]
-        for row in (header, *rows)
+        for row in chain([header], rows)
     )
-    return _written(lines).decode()
 
 
 def _guarded(text: str | None) -> str:
-    return f"'{text}" if text and _NEEDS_GUARD.match(text) else text or ""
+    if text and _NEEDS_GUARD.match(text) and not _PLAIN_NUMBER.fullmatch(text):
+        return f"'{text}"
+    return text or ""
 
 
 def _table(parts: Iterable[dict[str, np.ndarray]]) -> bytes:
