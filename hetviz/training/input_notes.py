@@ -1,4 +1,4 @@
-"""In words, how what a classifier reads differs from its graph. Imports no torch."""
+"""In words, how what a model reads differs from its graph. Imports no torch."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -28,6 +28,12 @@ def input_notes(graph: Graph, settings: Settings) -> InputNotes:
         scaling_note(graph, plan_inputs(graph, settings, labels).standardised),
         _split_note(graph, labels),
     )
+
+
+def encoder_notes(graph: Graph, settings: Settings) -> list[str]:
+    """For a model that predicts no label."""
+    scaling = scaling_note(graph, plan_inputs(graph, settings, None).standardised)
+    return [note for note in (_constants_note(graph, settings), scaling) if note]
 
 
 def copies_note(graph: Graph, settings: Settings) -> str:
