@@ -75,7 +75,7 @@ def print_report_json(split: LinkSplit, settings: LinkSettings, runs: Sequence[O
                 "valid_from": line and line.spelt(line.valid_from),
                 "test_from": line and line.spelt(line.test_from),
             },
-            "notes": _notes(split),
+            "notes": _notes(split, settings),
             "settings": asdict(settings),
         }
     )
@@ -110,7 +110,7 @@ def print_report(split: LinkSplit, settings: LinkSettings, runs: Sequence[Outcom
         f"Filtered test ranks among {'the nodes of the right type' if typed else 'all entities'}. "
         "A tie counts half."
     )
-    for note in _notes(split):
+    for note in _notes(split, settings):
         print_line(note)
 
 
@@ -144,7 +144,7 @@ def _cells(metrics: Mapping[str, float]) -> list[str]:
     return [f"{x:,.1f}" if name == "mean_rank" else f"{x:.3f}" for name, x in metrics.items()]
 
 
-def _notes(split: LinkSplit) -> list[str]:
+def _notes(split: LinkSplit, settings: LinkSettings) -> list[str]:
     test, notes = split.scored(Split.TEST), []
     if split.leak:
         notes.append("These scores are not honest: the held-out edges' inverses were left in.")
@@ -154,6 +154,7 @@ def _notes(split: LinkSplit) -> list[str]:
     notes += split_notes(split)
     if split.origin == "time" or split.mirrored(Split.TEST).any():
         notes.append("To split the edges at random instead, add --random-split.")
+    notes += settings.input_notes(split.graph)
     if len(test) < _FEW_TESTS:
         notes.append(f"With only {2 * len(test)} test queries, these scores are mostly noise.")
     return notes

@@ -2,11 +2,13 @@
 
 import argparse
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 from hetviz.commands.graph_option import graph_from
 from hetviz.commands.seeds import run_seeds
 from hetviz.errors import InputError, listing, unknown
+from hetviz.export.results import table_bytes, table_format
 from hetviz.scene.link_choices import CANDIDATES, DECODERS, LOSSES
 from hetviz.training.links.settings import OPTIMISERS, LinkSettings
 from hetviz.training.settings import ARCHITECTURES, Settings
@@ -17,6 +19,7 @@ MODELS = (*ARCHITECTURES, *TABLE_MODELS)
 
 _FOR_LINKS = {field.name for field in fields(LinkSettings)}
 _FOR_CLASSES = {field.name for field in fields(Settings)} - {"model", "predict"}
+_TABLES = ("predictions", "embeddings")
 _FOR_LAYERS = {"layers", "heads", "normalisation", "dropout", "decoder"}
 
 
@@ -29,6 +32,12 @@ def add_link_arguments(parser: argparse.ArgumentParser) -> None:
         group.add_argument(flag, help=text, default=argparse.SUPPRESS, **options)
 
     add("--links", "predict one relation, or all", nargs="?", metavar="RELATION", dest="relation")
+    for flag, text in (
+        ("--predictions", "write every node's best new edges, by the first run: .csv or .parquet"),
+        ("--embeddings", "write every node's vector, by the first run: .csv or .parquet"),
+    ):
+        add(flag, text, type=Path, metavar="FILE")
+    add("--top", "new edges per node and relation (default: 10)", type=int, metavar="K")
     for flag, text, choices in (
         ("--decoder", "for rgcn and hgt", DECODERS),
         ("--loss", "each has its own defaults", LOSSES),
@@ -66,7 +75,8 @@ def wants_links(args: argparse.Namespace) -> bool:
     if args.model not in MODELS:
         raise unknown("model", args.model, MODELS)
     if "relation" not in args and args.model not in TABLE_MODELS:
-        _refuse(args, _FOR_LINKS - _FOR_CLASSES, "belongs to link prediction. Add --links.")
+        only_links = _FOR_LINKS - _FOR_CLASSES | {*_TABLES, "top"}
+        _refuse(args, only_links, "belongs to link prediction. Add --links.")
         return False
     if args.predict is not None:
         raise InputError(
@@ -91,24 +101,48 @@ def _refuse(args: argparse.Namespace, names: set[str], reason: str) -> None:
         raise InputError(f"--{given[0].replace('_', '-')} {reason}")
 
 
-def run(args: argparse.Namespace) -> None:
-    from hetviz.training.links.defaults import default_link_settings
+def _check_files(args: argparse.Namespace) -> None:
+    """Before training, so that no run is lost to a slip in a file's name."""
+    if "top" in args and "predictions" not in args:
+        raise InputError("--top says how many new edges to write. Add --predictions FILE.")
+    files = [getattr(args, name) for name in _TABLES if name in args]
+    for file in files:
+        table_format(str(file))
+        if file.is_dir() or not file.parent.is_dir():
+            raise InputError(f"Cannot write {file}: name a file in a folder that exists.")
+    files += [args.save] if args.save else []
+    if len({file.resolve() for file in files}) < len(files):
+        raise InputError("Give --save, --predictions and --embeddings a file each.")
 
+
+def run(args: argparse.Namespace) -> None:
+    _check_files(args)
     graph = graph_from(args)
+
+    from hetviz.commands.link_report import Outcome, print_report, print_report_json
+    from hetviz.links.new_edges import TOP, check_rows
+    from hetviz.training.links.defaults import default_link_settings
+    from hetviz.training.links.runs import start_links
+    from hetviz.training.links.saving import link_model_to_bytes
+
     given = {name: getattr(args, name) for name in _FOR_LINKS if name in args}
     given |= {name: None for name in ("bases", "blocks", "updates") if given.get(name) == 0}
     given["decoder" if args.model in TABLE_MODELS else "encoder"] = args.model
     settings = default_link_settings(graph, **given)
     split = settings.split_of(graph)
-
-    from hetviz.commands.link_report import Outcome, print_report, print_report_json
-    from hetviz.training.links.runs import start_links
-    from hetviz.training.links.saving import link_model_to_bytes
-
+    top = getattr(args, "top", TOP)
+    if "predictions" in args:
+        check_rows(graph, split.predicted, top)
     runs: list[Outcome] = []
     for training in run_seeds(start_links, graph, settings, args.seeds):
         model = training.model_at()
         if args.save and not runs:
             write_whole(args.save, link_model_to_bytes(model))
+        if "embeddings" in args and not runs:
+            write_whole(args.embeddings, table_bytes(model.embeddings(), args.embeddings.name))
+        if "predictions" in args and not runs:
+            write_whole(
+                args.predictions, table_bytes(model.predictions(top), args.predictions.name)
+            )
         runs.append(Outcome(training.result(), model.ranks(as_given=True)))
     (print_report_json if args.json else print_report)(split, settings, runs)

@@ -138,8 +138,7 @@ def rank(embedding: Embedding, triples: Triples, facts: Answers, candidates: Can
     keys = queries.relations * numbering.size + queries.anchors
     for rows, among in numbering.by_candidates(queries.relations, candidates):
         rows = rows[keys[rows].argsort()]  # so that a repeated query is scored once
-        widest = max(among.stop - among.start, embedding.relations[0].numel())
-        step = max(_CELLS // widest, _FEWEST_ROWS)
+        step = queries_at_once(embedding, among)
         for start in range(0, len(rows), step):
             part = rows[start : start + step]
             _, first, repeats = np.unique(keys[part], return_index=True, return_inverse=True)
@@ -155,6 +154,12 @@ def rank(embedding: Embedding, triples: Triples, facts: Answers, candidates: Can
     for_head = queries.relations >= len(numbering.relations)
     counts = candidate_counts(queries, facts, candidates)
     return Ranks(numbering, triples.repeat(2, 0), for_head, higher, tied, counts)
+
+
+def queries_at_once(embedding: Embedding, among: slice) -> int:
+    """How many to score against these candidates in one go, in bounded memory."""
+    widest = max(among.stop - among.start, embedding.relations[0].numel())
+    return max(_CELLS // widest, _FEWEST_ROWS)
 
 
 def count_rivals(

@@ -6,18 +6,28 @@ number. Each score first turns one end and the relation into a query, then compa
 the other end. Scoring every candidate is then a single matrix product.
 """
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
+import numpy as np
 import torch
 from jaxtyping import Float
 from torch import Tensor
 from torch.linalg import vector_norm
 
 from hetviz.errors import InputError, unknown
-from hetviz.links.kernels import Picks, manhattan, picked_distances, picked_dots, product
-from hetviz.scene.link_choices import DECODERS, Decoder
+from hetviz.graph.wiring import Rows
+from hetviz.links.kernels import (
+    Picks,
+    cubed_moduli,
+    manhattan,
+    picked_distances,
+    picked_dots,
+    product,
+)
+from hetviz.scene.link_choices import DECODERS, Decoder, Loss
 
 Vectors = Float[Tensor, "... width"]
 Values = Float[Tensor, "..."]
@@ -35,16 +45,53 @@ def as_real(z: Tensor) -> Vectors:
 
 
 class Score(ABC):
+    """All that the rest of hetviz knows about one way to score triples.
+
+    Call it with heads (..., width), relations (..., *relation_shape) and tails (..., width):
+
+    >>> h, r, t = torch.tensor([[1.0, 2.0], [3.0, -1.0], [1.0, 5.0]])
+    >>> TransE(norm=1)(h, r, t)
+    tensor(-7.)
+    """
+
     name: ClassVar[Decoder]
     title: ClassVar[str]
+    formula: ClassVar[str]  # as a sentence quotes it
     is_complex: ClassVar[bool] = False
     is_distance: ClassVar[bool] = False  # so f ≤ 0
+    is_rotation: ClassVar[bool] = False  # a relation is its angles
+    widest: ClassVar[int] = 512  # of its default widths
 
     def __call__(self, h: Vectors, r: Tensor, t: Vectors) -> Values:
         return self.compare(self.tail_query(h, r), t)
 
     def relation_shape(self, width: int) -> tuple[int, ...]:
         return (width,)
+
+    def initial_relations(
+        self, count: int, width: int, scale: float, generator: torch.Generator
+    ) -> Tensor:
+        """Of the shape (count, *relation_shape)."""
+        return torch.randn(count, *self.relation_shape(width), generator=generator) * scale
+
+    def scale_after_encoder(self, width: int) -> float | None:
+        """Of the initial relations, if small ones would leave an encoder without a gradient."""
+        return None if self.is_distance else 1.0
+
+    def penalty(self, entities: Entities, nodes: Rows, relations: Tensor, used: Rows) -> Tensor:
+        """N3: Σ_j |x_j|³, added up over these rows of the entities and of the relations."""
+        total = _cubes(entities, nodes, self.is_complex)
+        if self.is_rotation:  # no angle is simpler than another
+            return total
+        return total + _cubes(relations.flatten(1), used, self.is_complex)
+
+    def learning_rate(self, loss: Loss) -> float:
+        """The default for a table that trains with Adam."""
+        return 0.01
+
+    def needs_unit_entities(self, loss: Loss) -> bool:
+        """Whether a table could lower this loss just by growing."""
+        return False
 
     @abstractmethod
     def tail_query(self, h: Vectors, r: Tensor) -> Vectors:
@@ -71,6 +118,7 @@ class DistMult(Score):
 
     name = "distmult"
     title = "DistMult"
+    formula = "Σ h r t"
 
     def __call__(self, h: Vectors, r: Tensor, t: Vectors) -> Values:
         return (h * t * r).sum(-1)  # in this order, swapping h and t changes not even the last bit
@@ -88,6 +136,7 @@ class ComplEx(Score):
 
     name = "complex"
     title = "ComplEx"
+    formula = "Re Σ h r conj(t)"
     is_complex = True
 
     def tail_query(self, h: Vectors, r: Tensor) -> Vectors:
@@ -103,9 +152,14 @@ class Bilinear(Score):
 
     name = "bilinear"
     title = "Bilinear"
+    formula = "hᵀ W t, whose σ is the edge's probability"
+    widest = 32  # each query copies a whole matrix
 
     def relation_shape(self, width: int) -> tuple[int, ...]:
         return width, width
+
+    def scale_after_encoder(self, width: int) -> float:
+        return 1 / math.sqrt(width)
 
     def tail_query(self, h: Vectors, r: Tensor) -> Vectors:
         return (h.unsqueeze(-2) @ r).squeeze(-2)
@@ -148,6 +202,13 @@ class Distance(Score):
         return _minus_root((lengths.view_as(dots) + _squared(queries)).sub(dots, alpha=2))
 
 
+def _cubes(table: Tensor, rows: Rows, paired: bool) -> Tensor:
+    counts = torch.from_numpy(np.bincount(rows, minlength=len(table)))
+    if 2 * len(used := counts.nonzero()[:, 0]) < len(table):
+        table, counts = table.index_select(0, used), counts[used]
+    return cubed_moduli(table, counts.to(table.dtype), paired)
+
+
 def _squared(x: Vectors) -> Tensor:
     return (x * x).sum(-1, keepdim=True)
 
@@ -170,6 +231,10 @@ class TransE(Distance):
 
     name = "transe"
     title = "TransE"
+    formula = "−‖h + r − t‖"
+
+    def needs_unit_entities(self, loss: Loss) -> bool:
+        return loss == "margin"
 
     def tail_query(self, h: Vectors, r: Tensor) -> Vectors:
         return h + r
@@ -181,10 +246,19 @@ class RotatE(Distance):
 
     name = "rotate"
     title = "RotatE"
-    is_complex = True
+    formula = "−‖h exp(iθ) − t‖"
+    is_complex = is_rotation = True
 
     def relation_shape(self, width: int) -> tuple[int, ...]:
         return (width // 2,)
+
+    def initial_relations(
+        self, count: int, width: int, scale: float, generator: torch.Generator
+    ) -> Tensor:
+        return torch.empty(count, width // 2).uniform_(-math.pi, math.pi, generator=generator)
+
+    def learning_rate(self, loss: Loss) -> float:
+        return 0.05 if loss == "1-vs-all" else 0.02
 
     def tail_query(self, h: Vectors, r: Tensor) -> Vectors:
         return as_real(as_complex(h) * torch.complex(r.cos(), r.sin()))
@@ -202,7 +276,11 @@ class RotatE(Distance):
 
 
 def score_named(name: str, norm: int = 1) -> Score:
-    """`norm` is the p of the two distances."""
+    """One of `DECODERS`. `norm` is the p of the two distances.
+
+    >>> score_named("rotate", norm=2)
+    RotatE(norm=2)
+    """
     for score in (TransE(norm), DistMult(), ComplEx(), RotatE(norm), Bilinear()):
         if score.name == name:
             return score

@@ -3,6 +3,7 @@ import io
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 from hetviz.data.files.export import csv_text
@@ -17,6 +18,11 @@ FRAME = pd.DataFrame(
         "score": np.array([-2.09, 0.1, np.nan, 1e-9], np.float32),
     }
 )
+
+
+def from_parquet(data):
+    # pandas reads on threads of Arrow's that can abort the interpreter as it exits.
+    return pq.ParquetFile(io.BytesIO(data), pre_buffer=False).read(use_threads=False).to_pandas()
 
 
 def cells(text):
@@ -35,7 +41,7 @@ def test_csv_guards_text_and_leaves_numbers(monkeypatch):
 
 
 def test_parquet_is_exact():
-    back = pd.read_parquet(io.BytesIO(table_bytes(FRAME, "a.parquet")))
+    back = from_parquet(table_bytes(FRAME, "a.parquet"))
     pd.testing.assert_frame_equal(back, FRAME, check_exact=True)
 
 

@@ -10,6 +10,7 @@ from hetviz.errors import InputError
 from hetviz.links import kernels
 from hetviz.links.losses import one_vs_all, sampled_loss
 from hetviz.links.scores import Bilinear, ComplEx, DistMult, RotatE, TransE, score_named
+from hetviz.scene.link_choices import DECODERS, LOSSES
 from tests.links.cases import SCORES
 
 T = torch.tensor
@@ -53,11 +54,30 @@ def test_distmult_is_symmetric_to_the_last_bit():
     assert torch.equal(DistMult()(h, r, t), DistMult()(t, r, h))
 
 
-@pytest.mark.parametrize("score", SCORES, ids=repr)
-def test_every_route_gives_the_naive_score(score):
+@pytest.mark.parametrize("norm", [1, 2])
+@pytest.mark.parametrize("name", DECODERS)
+def test_every_score_keeps_the_contract(name, norm):
+    score = score_named(name, norm)
+    assert score.name == name == score.title.lower() and score in SCORES
+    assert {"h", "t"} <= set(score.formula)
+    assert all(0 < score.learning_rate(loss) < 1 for loss in LOSSES)
+
+    first, again, other = (
+        score.initial_relations(3, 6, 0.1, torch.Generator().manual_seed(seed))
+        for seed in (0, 0, 1)
+    )
+    assert first.shape == (3, *score.relation_shape(6))
+    assert torch.equal(first, again) and not torch.equal(first, other)
+
     h, r, table = drawn(score)
+    rows = [*table[[0, 0, 7]], *([] if score.is_rotation else r[[1, 1]].flatten(1))]
+    moduli = torch.cat(rows).view(-1, 1 + score.is_complex).norm(dim=1)
+    penalty = score.penalty(table, np.array([0, 0, 7]), r, np.array([1, 1]))
+    assert_close(penalty, moduli.pow(3).sum())
+
     expected = T(np.array([[naive(score, h[i], r[i], t) for t in table] for i in range(len(h))]))
     assert_close(score(h[:, None], r[:, None], table), expected)
+    assert bool((expected <= 0).all()) == score.is_distance
     backwards = score.tail_query(table, score.inverse(r[:, None]))
     assert_close(score.compare(backwards, h[:, None]), expected)
     with torch.no_grad():

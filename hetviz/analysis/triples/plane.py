@@ -66,7 +66,7 @@ class Plane:
         return REACH * sum(map(abs, query)) >= HIGH
 
     def is_angle(self, name: str) -> bool:
-        return self.score.name == "rotate" and name in self.puzzle.relations
+        return self.score.is_rotation and name in self.puzzle.relations
 
 
 def borders(score: Score) -> tuple[float, float]:
@@ -95,7 +95,7 @@ class _Board:
         self.names = list(self.puzzle.start)
         self.facts = list(self.puzzle.facts)
         self._rows = torch.tensor([[self.names.index(n) for n in f[:3]] for f in self.facts]).T
-        self._angles = self.puzzle.relations if scorer == "rotate" else []
+        self._angles = self.puzzle.relations if self.score.is_rotation else []
         if self.puzzle.is_chain:
             self.facts.append(Fact("any sister", self.facts[2].relation, "his child", True))
         self._signs = torch.tensor([1.0 if fact.wanted else -1.0 for fact in self.facts])

@@ -35,7 +35,7 @@ def _decimals(score: Score, verdict: Verdict) -> int:
             [round(x, decimals) for x in place]
             for place in (verdict.head, verdict.relation, verdict.tail)
         )
-        if score.name == "rotate":
+        if score.is_rotation:
             r = [math.radians(round(degrees(verdict.relation), decimals - _ANGLE_SPARES))]
         again = score(*(torch.tensor(x, dtype=torch.float64) for x in (h, r, t))).item()
         if abs(again - printed) < last_digit and reading_of(score, again) == verdict.reading:
@@ -69,14 +69,13 @@ def filled_in(plane: Plane, verdict: Verdict) -> Html:
             *(signs[1], part(tail, factor(t[j]))),
         )
 
-    match plane.score.name:
-        case "transe":
-            x, y = (axis(j, plain, " + ", " − ") for j in (0, 1))
-            return join("−|", x, "| − |", y, "|")
-        case "distmult":
-            return join(axis(0, factor, " × ", " × "), " + ", axis(1, factor, " × ", " × "))
-        case "complex":
-            ends = part(head, complex_(h)), part(tail, complex_((t[0], -t[1])))
-            return join("Re ", ends[0], part(relation, complex_(r)), ends[1])
-    turn = part(relation, f" turned {short(degrees(r), decimals - _ANGLE_SPARES)}°")
-    return join("−|", part(head, complex_(h)), turn, " − ", part(tail, complex_(t)), "|")
+    if plane.score.is_rotation:
+        turn = part(relation, f" turned {short(degrees(r), decimals - _ANGLE_SPARES)}°")
+        return join("−|", part(head, complex_(h)), turn, " − ", part(tail, complex_(t)), "|")
+    if plane.score.is_complex:
+        ends = part(head, complex_(h)), part(tail, complex_((t[0], -t[1])))
+        return join("Re ", ends[0], part(relation, complex_(r)), ends[1])
+    if plane.score.is_distance:
+        x, y = (axis(j, plain, " + ", " − ") for j in (0, 1))
+        return join("−|", x, "| − |", y, "|")
+    return join(axis(0, factor, " × ", " × "), " + ", axis(1, factor, " × ", " × "))

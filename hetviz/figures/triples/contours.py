@@ -32,7 +32,7 @@ def contour(score: Score, query: Place, level: float) -> list[Place]:
     """The tails that score `level`: a closed curve for a distance, else a line's two ends."""
     x, y = query
     if score.is_distance:
-        corners = map(on_circle, range(0, 360, 90 if score.name == "transe" else 5))
+        corners = map(on_circle, range(0, 360, 5 if score.is_complex else 90))
         return [(x - level * dx, y - level * dy) for dx, dy in corners]
     length = math.hypot(x, y)
     dx, dy, away = x / length, y / length, level / length
@@ -160,7 +160,7 @@ def _axes(score: Score) -> Html:
     return el(
         "g.axes",
         el("path", d=f"M-2000,0H2000M0,-2000V2000{marks}"),
-        score.name == "rotate" and el("circle", r=UNIT),
+        score.is_rotation and el("circle", r=UNIT),
     )
 
 
@@ -179,7 +179,7 @@ def _arrow(start: Place, end: Place, colour: str, curve: str = "L", turn: float 
 def _move(plane: Plane) -> Html:
     """The arrow along which the relation takes the head."""
     verdict, curve, angle = plane.chosen, "L", 0.0
-    if plane.score.name == "rotate":
+    if plane.score.is_rotation:
         radius, angle = math.hypot(*verdict.head) * UNIT, degrees(verdict.relation)
         curve = f"A{radius:.1f},{radius:.1f} 0 0 {int(angle < 0)} "
     colour = colour_of(plane, verdict.fact.relation)
@@ -189,9 +189,9 @@ def _move(plane: Plane) -> Html:
 def _query(plane: Plane, labels: _Labels) -> Html:
     """Where the head lands, and for a distance the gap that is left to the tail."""
     score, query, tail = plane.score, plane.chosen.query, plane.chosen.tail
-    corner = (tail[0], query[1]) if score.name == "transe" else query
+    corner = query if score.is_complex else (tail[0], query[1])
     gap = f"M{_at(query)}L{_at(corner)}L{_at(tail)}" if score.is_distance else f"M0,0L{_at(query)}"
-    sign = {"transe": "+", "rotate": "turned by"}.get(score.name, "×")
+    sign = "turned by" if score.is_rotation else "+" if score.is_distance else "×"
     text = f"{plane.chosen.fact.head} {sign} {plane.chosen.fact.relation}"
     return el(
         "g.query",

@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from hetviz.errors import unknown
 from hetviz.graph import Graph
+from hetviz.links.scores import Score, score_named
 from hetviz.links.splits import FOLDS, LinkSplit, split_links
-from hetviz.scene.link_choices import SIDES, Decoder, LinkEncoder
+from hetviz.scene.link_choices import DECODERS, SIDES, Decoder, LinkEncoder
 from hetviz.training.links.settings import LinkSettings
 
 Values = dict[str, Any]
@@ -27,19 +29,19 @@ def default_link_settings(
     """A choice of loss or optimiser brings the defaults that suit it."""
     split = split_links(graph, changes.get("relation"), at_random=bool(changes.get("random_split")))
     queries, cells = _work(split, encoder, changes.get("candidates"))
-    slow_norm = decoder in ("transe", "rotate") and changes.get("norm") == 1
+    if decoder not in DECODERS:
+        raise unknown("decoder", decoder, DECODERS)
+    score = score_named(decoder)
+    slow_norm = score.is_distance and changes.get("norm") == 1
     affordable = cells * (30 if slow_norm else 1) <= _MOST_CELLS
     loss = changes.get("loss", "1-vs-all" if affordable else "adversarial")
     values: Values = {"loss": loss, "norm": 2, "reciprocal": loss == "1-vs-all"}
-    values |= _margin(decoder, loss)
+    values |= _margin(score, loss)
     if encoder == "table":
-        values |= _table(split, decoder, loss, queries)
+        values |= _table(split, score, loss, queries)
     else:
         values |= _layers(split, encoder, loss)
-    if cells > _WIDE_CELLS:
-        values["width"] = min(values["width"], 128)
-    if decoder == "bilinear":  # each query copies a whole matrix
-        values["width"] = min(values["width"], 32)
+    values["width"] = min(values["width"], score.widest, 128 if cells > _WIDE_CELLS else 512)
     if graph.edge_count <= _TEACHING_EDGES:
         values |= {"width": 16, "epochs": 40, "negatives": 4}
     if loss == "1-vs-all" and cells > _MOST_CELLS:
@@ -59,14 +61,14 @@ def _work(split: LinkSplit, encoder: LinkEncoder, candidates: Any) -> tuple[int,
     return len(relations), int((stop - first).sum())
 
 
-def _margin(decoder: Decoder, loss: str) -> Values:
+def _margin(score: Score, loss: str) -> Values:
     if loss == "margin":
         return {"margin": 1.0}
-    return {"margin": 4.0} if decoder in ("transe", "rotate") and loss != "1-vs-all" else {}
+    return {"margin": 4.0} if score.is_distance and loss != "1-vs-all" else {}
 
 
-def _table(split: LinkSplit, decoder: Decoder, loss: str, queries: int) -> Values:
-    is_distance = decoder in ("transe", "rotate")
+def _table(split: LinkSplit, score: Score, loss: str, queries: int) -> Values:
+    rate = score.learning_rate(loss)
     if loss != "1-vs-all":
         triples = len(split.training)
         batch = 512 if triples < 100_000 else 4096
@@ -76,13 +78,12 @@ def _table(split: LinkSplit, decoder: Decoder, loss: str, queries: int) -> Value
             "batch": batch,
             "updates": _MOST_TRIPLES // batch if triples > _MOST_TRIPLES else None,
             "negatives": 32,
-            "learning_rate": 0.02 if decoder == "rotate" else 0.01,
-            "unit_entities": (decoder, loss) == ("transe", "margin"),
-            "penalty": 0.0 if is_distance else 0.001,
+            "learning_rate": rate,
+            "unit_entities": score.needs_unit_entities(loss),
+            "penalty": 0.0 if score.is_distance else 0.001,
         }
     many = queries >= _MANY_QUERIES
-    if is_distance:
-        rate = 0.05 if decoder == "rotate" else 0.01
+    if score.is_distance:
         return {"width": 128, "epochs": 30, "batch": 512 if many else 128, "learning_rate": rate}
     values: Values = {"optimiser": "adagrad", "width": 512, "averaging": 0.75}
     if many:

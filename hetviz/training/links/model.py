@@ -1,7 +1,7 @@
 """A link model: an encoder gives each node a vector, and a decoder scores triples with them."""
 
-import math
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import torch
 from jaxtyping import Float
@@ -12,13 +12,16 @@ from hetviz.graph import Relation, Split, Wiring
 from hetviz.layers import RGCNLayer
 from hetviz.layers.parameters import Stacked
 from hetviz.links.embedding import Embedding
+from hetviz.links.new_edges import TOP, new_edges
 from hetviz.links.ranking import Ranks, evaluate
-from hetviz.links.scores import Score, score_named
-from hetviz.links.splits import LinkSplit
+from hetviz.links.splits import LinkSplit, relations_named
 from hetviz.training.encoder import Batch, Encoder
 from hetviz.training.features import plan_inputs
 from hetviz.training.links.averaging import Averaging
 from hetviz.training.links.settings import LinkSettings
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 RelationWeights = Mapping[Relation, Float[Tensor, "d_out d_in"]]
 
@@ -48,16 +51,20 @@ class LinkModel(nn.Module):
     ) -> None:
         super().__init__()
         self.split, self.graph, self.settings = split, split.graph, settings
-        self.score = score_named(settings.decoder, settings.norm)
+        self.score = settings.score
+        scale = settings.initial_scale
         self.encoder: GraphEncoder | None = None
         if settings.encoder == "table":
             table = torch.randn(split.numbering.size, settings.width, generator=generator)
-            self.table = nn.Parameter(table * settings.initial_scale)
+            self.table = nn.Parameter(table * scale)
             self.constrain()
         else:
             self.encoder = GraphEncoder(split, settings, generator)
+            scale = self.score.scale_after_encoder(settings.width) or scale
         count = len(split.numbering.relations) * (1 + settings.reciprocal)
-        self.relations = nn.Parameter(_initial_relations(self.score, count, settings, generator))
+        self.relations = nn.Parameter(
+            self.score.initial_relations(count, settings.width, scale, generator)
+        )
         self.averaging = Averaging(self.parameters(), settings.averaging)
 
     def forward(
@@ -80,6 +87,30 @@ class LinkModel(nn.Module):
         """`as_given` includes the edges of a user's own split that a training edge mirrors."""
         embedding, candidates = self.embedding(stage), self.settings.candidates
         return evaluate(embedding, self.split, stage, candidates, as_given=as_given)
+
+    def predictions(self, top: int = TOP, relation: str | None = None) -> "DataFrame":
+        """Each node's `top` new edges in every predicted relation, or in the one named.
+
+        The columns are `source_type`, `source`, `source_name`, `relation`, `target_type`,
+        `target`, `target_name`, `rank` and `score`. No row is an edge that the graph has.
+
+        >>> model.predictions(top=3).query("source_name == 'User A'")
+        """
+        wanted = self.split.predicted if relation is None else relations_named(self.graph, relation)
+        if self.encoder is not None and not set(wanted) <= set(self.split.predicted):
+            raise InputError(
+                f"This model learned to predict {self.settings.relation}, not {relation}."
+            )
+        return new_edges(self.embedding(), self.split, wanted, top)
+
+    def embeddings(self) -> "DataFrame":
+        """A row per node: `type`, `id`, `name`, then its vector in `h1` to `h{width}`.
+
+        >>> model.embeddings().query("type == 'user'")
+        """
+        from hetviz.graph.node_tables import embedding_table  # with pandas, which no worker needs
+
+        return embedding_table(self.graph, self.embedding().entities.numpy())
 
     @torch.no_grad()
     def constrain(self) -> None:
@@ -111,15 +142,3 @@ class LinkModel(nn.Module):
         if self.encoder is None or self.settings.encoder != "rgcn":
             raise InputError("Only an RGCN encoder has a matrix W_r for each relation.")
         return [layer for layer in self.encoder.layers if isinstance(layer, RGCNLayer)]
-
-
-def _initial_relations(
-    score: Score, count: int, settings: LinkSettings, generator: torch.Generator
-) -> Tensor:
-    shape = count, *score.relation_shape(settings.width)
-    if score.name == "rotate":
-        return torch.empty(shape).uniform_(-math.pi, math.pi, generator=generator)
-    scale = settings.initial_scale
-    if settings.encoder != "table" and not score.is_distance:  # or the encoder gets no gradient
-        scale = 1 / math.sqrt(settings.width) if score.name == "bilinear" else 1.0
-    return torch.randn(shape, generator=generator) * scale

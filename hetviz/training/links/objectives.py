@@ -10,7 +10,7 @@ from torch import Tensor
 
 from hetviz.graph.wiring import Rows
 from hetviz.links.embedding import Embedding
-from hetviz.links.kernels import Picks, cubed_moduli
+from hetviz.links.kernels import Picks
 from hetviz.links.losses import one_vs_all, sampled_loss
 from hetviz.links.negatives import Corrupter
 from hetviz.links.triples import Answers, Numbering, Queries, Triples
@@ -117,16 +117,9 @@ def _shuffled(count: int, size: int, random: np.random.Generator) -> list[Rows]:
 
 
 def n3_penalty(embedding: Embedding, queries: Queries) -> Tensor:
-    """The mean over triples of Σ_j |h_j|³ + |r_j|³ + |t_j|³. Angles go free."""
-    paired = embedding.score.is_complex
-    total = _cubes(embedding.entities, np.concatenate([queries.anchors, queries.answers]), paired)
-    if embedding.score.name != "rotate":
-        total = total + _cubes(embedding.relations.flatten(1), queries.relations, paired)
+    """The mean over triples of Σ_j |h_j|³ + |r_j|³ + |t_j|³."""
+    nodes = np.concatenate([queries.anchors, queries.answers])
+    total = embedding.score.penalty(
+        embedding.entities, nodes, embedding.relations, queries.relations
+    )
     return total / queries.size
-
-
-def _cubes(table: Tensor, rows: Rows, paired: bool) -> Tensor:
-    counts = torch.from_numpy(np.bincount(rows, minlength=len(table)))
-    if 2 * len(used := counts.nonzero()[:, 0]) < len(table):
-        table, counts = table.index_select(0, used), counts[used]
-    return cubed_moduli(table, counts.to(table.dtype), paired)

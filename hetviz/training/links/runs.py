@@ -1,7 +1,8 @@
 """Starting a link run, once it is known to fit in memory."""
 
+import math
+
 from hetviz.graph import Graph, Relation
-from hetviz.links.scores import score_named
 from hetviz.links.splits import FOLDS, relations_named
 from hetviz.training.features import plan_inputs
 from hetviz.training.limits import check_memory
@@ -28,14 +29,14 @@ def start_links(
 def link_memory(graph: Graph, settings: LinkSettings) -> int:
     """Bytes, erring high, worked out before anything is allocated."""
     nodes, edges, d = graph.node_count, graph.edge_count, settings.width
-    score = score_named(settings.decoder, settings.norm)
-    per_relation = d * d if score.name == "bilinear" else d
+    score = settings.score
+    per_relation = max(math.prod(score.relation_shape(d)), d)
     parameters = nodes * d + 2 * len(graph.edges) * per_relation
     learned = relations_named(graph, None if settings.encoder == "table" else settings.relation)
     rows = min(settings.batch, 4 * sum(len(graph.edges[r]) for r in learned))
     if settings.loss == "1-vs-all":
         per_query = _most_rivals(graph, settings, learned)
-        per_query *= 5 + 3 * d * (score.name == "rotate" and settings.norm == 1)
+        per_query *= 5 + 3 * d * (score.is_rotation and settings.norm == 1)
     else:
         per_query = (settings.negatives + 1) * (30 + 2 * d * score.is_distance)
     floats = rows * (per_query + 8 * per_relation) + 64 * 4 * (nodes + per_relation)

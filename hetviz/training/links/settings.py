@@ -17,9 +17,11 @@ from hetviz.scene.link_choices import (
     LinkEncoder,
     Loss,
 )
+from hetviz.training.input_notes import encoder_notes
 from hetviz.training.settings import Settings
 
 if TYPE_CHECKING:
+    from hetviz.links.scores import Score
     from hetviz.links.splits import LinkSplit
 
 OptimiserName = Literal["adam", "adagrad"]
@@ -93,11 +95,21 @@ class LinkSettings:
         if self.encoder != "table" and self.unit_entities:
             raise InputError(f"Unit length belongs to an embedding table, not to {self.encoder}.")
         self.of_encoder()  # checks all that node classification shares
-        if self.decoder in ("complex", "rotate") and self.width % 2:
+        if self.width % 2 and self.score.is_complex:
             raise InputError(
                 f"{self.decoder} pairs coordinates into complex numbers, so the width must be "
                 f"even, not {self.width}."
             )
+
+    @property
+    def score(self) -> "Score":
+        from hetviz.links.scores import score_named  # with torch
+
+        return score_named(self.decoder, self.norm)
+
+    def input_notes(self, graph: Graph) -> list[str]:
+        """How the features that the encoder reads differ from the graph's."""
+        return [] if self.encoder == "table" else encoder_notes(graph, self.of_encoder())
 
     def split_of(self, graph: Graph) -> "LinkSplit":
         from hetviz.links.splits import split_links  # with scipy, which would slow --help
