@@ -42,6 +42,8 @@ def _settings(study: Study) -> LinkSettings:
     """Those that the shown loss would train with."""
     trained = study.settings.loss
     loss: SampledLoss = study.scene.sampled_loss or ("bce" if trained == "1-vs-all" else trained)
+    if loss == trained:
+        return study.settings
     return settings_of(study.graph, study.scene.but(link_loss=loss))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from chapters.controls import flag, menu, primary, switch
-from chapters.links import metrics, negatives, query, split, training, use
+from chapters.links import files, metrics, negatives, query, split, training, use
 from chapters.links.study import ENCODERS, JOBS, Part, Study, study_of, train
 from chapters.shell import assemble, graph_view, open_tab, shown
 from hetviz.analysis.links.queries import relation_key
@@ -32,6 +32,7 @@ _TABS: dict[str, tuple[str, Callable[[Study], Part]]] = {
     "by-relation": ("By relation", metrics.relations_part),
     "training": ("Training", training.part),
     "use": ("Use it", use.part),
+    "files": ("Files", files.part),
 }
 _MOST_LISTED = 500
 
@@ -107,6 +108,8 @@ def _menus(visit: Visit) -> Html:
 
 
 def _progress(study: Study) -> Html:
+    if study.loaded is not None:
+        return el("small", "from your file")
     leak = study.scene.leak
     job, model = study.jobs[leak], study.trained(leak)
     tip = "The epoch whose model is shown. The tab Training has the others."
@@ -146,7 +149,12 @@ def _legend(study: Study) -> Html:
 
 def _train(visit: Visit, paused: bool = False) -> History:
     train(visit, bool(paused))
-    return visit.history.set({"link_epoch": None})
+    return visit.history.set({"link_epoch": None, "link_from_file": False})
 
 
-ACTIONS = {"train": _train, "ask": query.ask_listed, "true-negative": negatives.find_true}
+ACTIONS = {
+    "train": _train,
+    "ask": query.ask_listed,
+    "true-negative": negatives.find_true,
+    **files.ACTIONS,
+}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from chapters.controls import primary
 from hetviz.analysis.links.queries import Question, question_of, why_another
@@ -19,7 +20,6 @@ from hetviz.figures.html import Child, action, el
 from hetviz.figures.layout import is_drawn_whole
 from hetviz.figures.links.network import Marks
 from hetviz.graph import Graph
-from hetviz.links.scores import score_named
 from hetviz.links.splits import LinkSplit
 from hetviz.scene import Scene
 from hetviz.training.links.runs import link_memory
@@ -28,6 +28,7 @@ from hetviz.training.workers.job import Job, Work
 from live.frame import Frame, Visit
 from live.jobs import POOL, REDRAW_MS, job_of, start_job
 from live.limits import limits
+from live.visitor import Visitor
 
 JOBS = {False: "links", True: "leaky-links"}  # both are kept, so the leak switch flips at once
 ENCODERS = {"table": "table", "rgcn": "RGCN", "hgt": "HGT"}
@@ -43,15 +44,28 @@ class Part(NamedTuple):
     marks: Marks
 
 
+class Loaded(NamedTuple):
+    """A model from a file."""
+
+    graph: Graph
+    settings: LinkSettings
+    snapshot: Snapshot
+
+
+LOADED: WeakKeyDictionary[Visitor, Loaded] = WeakKeyDictionary()
+
+
 @dataclass(frozen=True)
 class Study:
     frame: Frame
+    visitor: Visitor
     graph: Graph
     scene: Scene
     settings: LinkSettings
     split: LinkSplit
     question: Question
     jobs: dict[bool, Job[Training] | None]  # by whether they leak
+    loaded: Snapshot | None = None  # shown in place of any run
 
     def training(self, leak: bool) -> Training | None:
         job = self.jobs.get(leak)
@@ -59,6 +73,8 @@ class Study:
 
     def trained(self, leak: bool) -> Snapshot | None:
         """The scene's epoch; else the latest while stepping, and the best otherwise."""
+        if self.loaded is not None:
+            return self.loaded if leak == self.settings.leak else None
         training, job, epoch = self.training(leak), self.jobs.get(leak), self.scene.link_epoch
         if training is None or job is None or not is_quick(self.graph):
             return training.best if training else None
@@ -84,13 +100,13 @@ class Study:
 
     @property
     def model_name(self) -> str:
-        encoder, decoder = self.settings.encoder, score_named(self.settings.decoder).title
+        encoder, decoder = self.settings.encoder, self.settings.score.title
         return decoder if encoder == "table" else f"{ENCODERS[encoder]} + {decoder}"
 
     def name_of(self, model: Snapshot) -> str:
         if model is constant_snapshot(self.split):
             return "The constant model"
-        return self.model_name if model.epoch else f"Untrained {self.model_name}"
+        return self.model_name if model.epoch or self.loaded else f"Untrained {self.model_name}"
 
     def waiting(self, question: Child, marks: Marks, panel: Child = None) -> Part:
         """For a tab that needs a model and has none yet."""
@@ -141,7 +157,26 @@ def train(visit: Visit, paused: bool = False) -> None:
 def study_of(frame: Frame, visit: Visit) -> Study:
     """Raises `InputError` if the graph cannot be split."""
     graph, scene, runs = visit.graph, visit.scene, _runs(visit)
-    split = split_of(graph, runs[scene.leak])
+    settings, kept = runs[scene.leak], LOADED.get(visit.visitor)
+    loaded, jobs = None, dict.fromkeys(runs)
+    if scene.link_from_file and kept and kept.graph is graph and kept.settings.leak == scene.leak:
+        settings, loaded = kept.settings, kept.snapshot
+    split = split_of(graph, settings)
+    if loaded is None:
+        jobs = _jobs(frame, visit, runs)
+    question = question_of(split, scene)
+    study = Study(frame, visit.visitor, graph, scene, settings, split, question, jobs, loaded)
+    notes = why_another(split, scene), _why_another_model(study), _why_another_epoch(study)
+    for note in filter(None, notes):
+        frame.note(note)
+    return study
+
+
+def _jobs(
+    frame: Frame, visit: Visit, runs: dict[bool, LinkSettings]
+) -> dict[bool, Job[Training] | None]:
+    """On a small graph, those that are missing start unasked."""
+    graph = visit.graph
     POOL.prepare()
     jobs = {leak: _job(visit, settings) for leak, settings in runs.items()}
     for leak, settings in runs.items():
@@ -153,16 +188,25 @@ def study_of(frame: Frame, visit: Visit) -> Study:
             job.wait(_BLINK_SECONDS * blinks)
         if job is not None and not job.idle:
             frame.redraw_in_ms = REDRAW_MS
-    study = Study(frame, graph, scene, runs[scene.leak], split, question_of(split, scene), jobs)
-    for note in filter(None, (why_another(split, scene), _why_another_epoch(study))):
-        frame.note(note)
-    return study
+    return jobs
+
+
+def _why_another_model(study: Study) -> str:
+    if study.scene.link_from_file and study.loaded is None:
+        return (
+            "An address cannot carry a model from a file, so this page trains one anew. "
+            "Open the file again in the tab Files."
+        )
+    if study.settings.candidates not in (None, study.split.candidates):
+        among = "all nodes" if study.split.candidates == "all" else "the nodes of the right type"
+        return f"This page ranks among {among}, unlike the run that made this model."
+    return ""
 
 
 def _why_another_epoch(study: Study) -> str:
     wanted, leak = study.scene.link_epoch, study.scene.leak
     model, job = study.trained(leak), study.jobs[leak]
-    if wanted is None or model is None or model.epoch == wanted:
+    if wanted is None or study.loaded or model is None or model.epoch == wanted:
         return ""
     if not is_quick(study.graph):
         return f"A graph of this size keeps only its best epoch, so you do not see epoch {wanted}."

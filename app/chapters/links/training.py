@@ -5,7 +5,7 @@ from chapters.links.negatives import LOSSES
 from chapters.links.query import marks_of
 from chapters.links.study import Part, Study
 from hetviz.analysis.links.training import is_quick
-from hetviz.figures.html import Html, action, el, notice, setting
+from hetviz.figures.html import Child, action, el, notice, setting
 from hetviz.figures.links.metrics import curves
 from hetviz.figures.links.words import share
 from hetviz.graph import Split
@@ -16,18 +16,16 @@ _ENCODERS = {
     "rgcn": "RGCN computes each node's {width} numbers from the message edges.",
     "hgt": "HGT computes each node's {width} numbers from the message edges.",
 }
-_DECODERS = {
-    "transe": "−‖h + r − t‖",
-    "distmult": "Σ h r t",
-    "complex": "Re Σ h r conj(t)",
-    "rotate": "−‖h exp(iθ) − t‖",
-    "bilinear": "hᵀ W t, whose σ is the edge's probability",
-}
 
 
 def part(study: Study) -> Part:
     scene, frame, title = study.scene, study.frame, "Does it learn, or learn by heart?"
     marks = marks_of(study, study.question)
+    if study.loaded is not None:
+        text = el("p", "This model is from a file, which keeps its weights but not its curves.")
+        return Part(
+            title, (text, primary("Train a new one", action("train"))), _recipe(study), marks
+        )
     training, model = study.training(scene.leak), study.trained(scene.leak)
     if training is None or model is None:
         return study.waiting(title, marks, _recipe(study))
@@ -60,13 +58,14 @@ def part(study: Study) -> Part:
     return Part(title, (el("p", sentence), again, stepwise), panel, marks)
 
 
-def _recipe(study: Study) -> Html:
+def _recipe(study: Study) -> Child:
     settings = study.settings
     negatives = settings.loss != "1-vs-all" and f" with {settings.negatives} negatives per edge"
-    return el(
+    recipe = el(
         "p.empty",
         _ENCODERS[settings.encoder].format(width=settings.width),
-        f" The decoder scores a triple as {_DECODERS[settings.decoder]}.",
+        f" The decoder scores a triple as {settings.score.formula}.",
         settings.reciprocal and " Asking for a head uses a second set of relation parameters.",
         (f" The loss is {LOSSES[settings.loss]}", negatives, "."),
     )
+    return recipe, [el("p.empty", note) for note in settings.input_notes(study.graph)]

@@ -26,7 +26,7 @@ _MEDICAL = {"compound", "disease", "drug"}
 
 def part(study: Study) -> Part:
     graph, wish = study.graph, wish_of(study.split, study.scene)
-    model = study.trained(False)
+    model = study.loaded or study.trained(False)
     is_unasked = study.scene.node is None and study.scene.query is None
     if model is not None and is_unasked and is_drawn_whole(graph):
         wish = best_supported(study.split, model.embedding, wish)  # a first example worth reading
@@ -67,6 +67,8 @@ def part(study: Study) -> Part:
     record = (
         f"On hidden edges this model has an MRR of {share(mrr)}, where chance has {share(luck)}."
     )
+    if model.split.leak:
+        record = "This model was trained with the leak, so its MRR cannot tell how good it is."
     if study.split.is_all_mirrored():
         record = "This split cannot tell how good the model is."
     panel = (

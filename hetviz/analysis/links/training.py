@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from hetviz.analysis.links.queries import featured_relation, relation_key
@@ -14,7 +15,6 @@ from hetviz.caching import cached_on_first_argument
 from hetviz.graph import Graph, Split
 from hetviz.links.embedding import Embedding
 from hetviz.links.ranking import Ranks, candidate_counts, evaluate
-from hetviz.links.scores import score_named
 from hetviz.links.splits import LinkSplit
 from hetviz.scene import Scene
 from hetviz.scene.link_choices import Decoder, LinkEncoder
@@ -76,6 +76,12 @@ class Snapshot:
     supervised: Embedding  # from the messages that are there while the supervision edges are scored
     as_given: Ranks  # of all test edges, mirrored or not
     split: LinkSplit
+    weights: dict[str, Tensor]  # to save it without a replay
+
+    def model(self, settings: LinkSettings) -> LinkModel:
+        model = LinkModel(self.split, settings, torch.Generator()).requires_grad_(False)
+        model.load_state_dict(self.weights)
+        return model
 
     @cached_property
     def ranks(self) -> Ranks:
@@ -87,7 +93,10 @@ class Snapshot:
         embedding = model.embedding()
         supervised = embedding if model.encoder is None else model.embedding(Split.TRAIN)
         ranks = evaluate(embedding, model.split, as_given=True)
-        return cls(epoch, embedding, supervised, ranks, model.split)
+        weights = model.state_dict()
+        if model.encoder is None:
+            weights["table"] = embedding.entities  # the same numbers, held once
+        return cls(epoch, embedding, supervised, ranks, model.split, weights)
 
 
 @cached_on_first_argument(1)
@@ -98,7 +107,7 @@ def constant_snapshot(split: LinkSplit) -> Snapshot:
     for_head = np.tile([False, True], len(triples))
     ranks = Ranks(numbering, triples.repeat(2, 0), for_head, 0 * counts, counts - 1, counts)
     embedding = Embedding.constant(numbering)
-    return Snapshot(0, embedding, embedding, ranks, split)
+    return Snapshot(0, embedding, embedding, ranks, split, {})
 
 
 class _Numbers(NamedTuple):
@@ -107,12 +116,13 @@ class _Numbers(NamedTuple):
     epoch: int
     embeddings: list[tuple[Tensor, Tensor]]  # the test stage's, then the supervised if it differs
     ranks: list[np.ndarray]
+    weights: dict[str, Tensor]
 
     @classmethod
     def of(cls, taken: Snapshot) -> Self:
         distinct = dict.fromkeys([taken.embedding, taken.supervised])
         ranks = [getattr(taken.as_given, field.name) for field in fields(Ranks)[1:]]
-        return cls(taken.epoch, [(e.entities, e.relations) for e in distinct], ranks)
+        return cls(taken.epoch, [(e.entities, e.relations) for e in distinct], ranks, taken.weights)
 
 
 class Report(NamedTuple):
@@ -149,11 +159,11 @@ class Training:
     def follow(self, report: Report) -> Self:
         self.run.hear(report.news)
         if report.best is not None:
-            settings, (epoch, pairs, ranks) = self._settings, report.best
+            settings, (epoch, pairs, counts, weights) = self._settings, report.best
             split = settings.split_of(self._graph)
-            score = score_named(settings.decoder, settings.norm)
-            both = [Embedding(split.numbering, score, *pair) for pair in pairs]
-            self.best = Snapshot(epoch, both[0], both[-1], Ranks(split.numbering, *ranks), split)
+            both = [Embedding(split.numbering, settings.score, *pair) for pair in pairs]
+            ranks = Ranks(split.numbering, *counts)
+            self.best = Snapshot(epoch, both[0], both[-1], ranks, split, weights)
         return self
 
     @cached_on_first_argument(4)
