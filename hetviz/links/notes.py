@@ -6,7 +6,7 @@ from hetviz.caching import cached_on_first_argument
 from hetviz.errors import listing
 from hetviz.graph import Split
 from hetviz.links.leaks import reversed_in_training
-from hetviz.links.origins import usual_origin
+from hetviz.links.split_origins import usual_origin
 from hetviz.links.splits import LinkSplit
 from hetviz.links.timeline import edge_times
 

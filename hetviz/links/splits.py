@@ -11,7 +11,7 @@ from hetviz.caching import cached_on_first_argument
 from hetviz.errors import InputError, listing, unknown
 from hetviz.graph import Edge, EdgeSet, Graph, Relation, Split, Wiring
 from hetviz.graph.wiring import Rows
-from hetviz.links.origins import Origin, usual_origin
+from hetviz.links.split_origins import Origin, usual_origin
 from hetviz.links.timeline import Timeline, edge_times, timeline
 from hetviz.links.triples import Answers, Mask, Numbering, Triples
 from hetviz.links.twins import TwinRelations, find_twins

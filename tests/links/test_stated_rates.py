@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from hetviz.analysis.links.negatives import replacements
-from hetviz.analysis.links.spread import is_clearly_above
+from hetviz.analysis.links.rank_differences import is_clearly_above
 from hetviz.data.load import load
 from hetviz.graph import Node, Split
 from hetviz.links.embedding import Embedding

@@ -4,7 +4,7 @@ from chapters.controls import primary, slider
 from chapters.links.query import marks_of, rules
 from chapters.links.study import Part, Study
 from hetviz.analysis.links.queries import held_out
-from hetviz.analysis.links.spread import is_clearly_above
+from hetviz.analysis.links.rank_differences import is_clearly_above
 from hetviz.figures.html import Child, action, el, notice, setting
 from hetviz.figures.layout import is_drawn_whole, shortened
 from hetviz.figures.links.metrics import MOST_QUERIES, by_relation, running_chart, tally

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from chapters.controls import flag, menu, primary, switch
-from chapters.links import files, metrics, negatives, query, split, training, use
+from chapters.links import files, metrics, negatives, query, split, suggestions, training
 from chapters.links.study import ENCODERS, JOBS, Part, Study, study_of, train
 from chapters.shell import assemble, graph_view, open_tab, shown
 from hetviz.analysis.links.queries import relation_key
@@ -16,8 +16,8 @@ from hetviz.figures.links.split import role_legend
 from hetviz.figures.links.words import LEAK
 from hetviz.figures.network import Emphasis
 from hetviz.figures.palette import palette_of
-from hetviz.links.origins import usual_origin
 from hetviz.links.scores import score_named
+from hetviz.links.split_origins import usual_origin
 from hetviz.scene.history import History
 from hetviz.scene.link_choices import DECODERS
 from hetviz.scene.link_prediction import EVERY_RELATION
@@ -31,7 +31,7 @@ _TABS: dict[str, tuple[str, Callable[[Study], Part]]] = {
     "metrics": ("MRR and Hits", metrics.part),
     "by-relation": ("By relation", metrics.relations_part),
     "training": ("Training", training.part),
-    "use": ("Use it", use.part),
+    "use": ("Use it", suggestions.part),
     "files": ("Files", files.part),
 }
 _MOST_LISTED = 500

@@ -4,7 +4,7 @@ from chapters.controls import primary
 from chapters.links.metrics import too_little
 from chapters.links.study import Part, Study
 from hetviz.analysis.links.queries import giveaway, reversed_examples
-from hetviz.analysis.links.spread import is_clearly_above
+from hetviz.analysis.links.rank_differences import is_clearly_above
 from hetviz.figures.html import Child, action, el, setting
 from hetviz.figures.layout import is_drawn_whole
 from hetviz.figures.links.metrics import comparison

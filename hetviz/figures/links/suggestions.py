@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hetviz.analysis.links.support import Reason
+from hetviz.analysis.links.supporting_paths import Reason
 from hetviz.figures.html import Child, Html, el, setting
 from hetviz.figures.links.words import name, table
 from hetviz.figures.numbers import apart, fine

@@ -5,7 +5,7 @@ from chapters.links.metrics import too_little
 from chapters.links.query import question_menu
 from chapters.links.study import Part, Study
 from hetviz.analysis.links.queries import wish_of
-from hetviz.analysis.links.support import best_supported, reasons, support
+from hetviz.analysis.links.supporting_paths import best_supported, reasons, support
 from hetviz.figures.html import Html, el, notice, setting
 from hetviz.figures.layout import is_drawn_whole
 from hetviz.figures.links.negatives import NEGATIVE
