@@ -1,14 +1,22 @@
 """The GRAPH… argument that commands share, with the options for reading files."""
 
 import argparse
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hetviz.data.files import Kind, ReadOptions, Role
+from hetviz.data.files import Answer, Kind, ReadOptions, Role
 from hetviz.data.load import load
 from hetviz.errors import InputError
 from hetviz.graph import Graph
+
+_PAIRS = {
+    "roles": "--role takes COLUMN=ROLE, such as kind=type",
+    "points_to": "--points-to takes COLUMN=TYPE, such as boss=employees",
+    "separators": "--separator takes COLUMN=MARK, such as 'genres=|'",
+    "renamed": "--rename-relation takes OLD=NEW, such as roomID=is_in",
+}
 
 
 class _InOrder(argparse.Action):
@@ -43,8 +51,11 @@ def add_graph_arguments(parser: argparse.ArgumentParser, required: bool = True) 
         )
 
     add("--for", "table", "FILE", "apply the options after this to one file, or 'FILE: SHEET'")
+    add("--answer", "answers", "ANSWER", f"to a question; '{Answer.SUGGESTED}' answers them all")
     add("--kind", "kind", "|".join(Kind), "what the rows are")
     add("--role", "roles", "COLUMN=ROLE", f"by name or number; a role is {', '.join(Role)}")
+    add("--points-to", "points_to", "COLUMN=TYPE", "the column's values are nodes of this type")
+    add("--separator", "separators", "COLUMN=MARK", "between the entries of a cell; empty for none")
     add("--delimiter", "delimiter", "CHARACTER", "or 'tab' or 'space'")
     add("--encoding", "encoding", "NAME", "such as cp1252 or utf-16 (default: utf-8)")
     add("--header", "header", None, "the first row names the columns", True)
@@ -58,6 +69,9 @@ def add_graph_arguments(parser: argparse.ArgumentParser, required: bool = True) 
     add("--directed", "undirected", None, "edges go from source to target", False)
     add("--undirected-relation", "undirected_relations", "RELATION", "for one relation", True)
     add("--directed-relation", "undirected_relations", "RELATION", "for one relation", False)
+    add("--rename-relation", "renamed", "OLD=NEW", "another name for a relation")
+    add("--where", "where", "CONDITION", "keep the edges that meet it, such as 'rating>=4'")
+    add("--split-by", "split_by", "ATTRIBUTE", "a relation per value, or two by a condition")
     add("--keep-spelling", "keep_spelling", None, "'Author' and 'author' are two types", True)
 
 
@@ -68,11 +82,15 @@ def options_from(args: argparse.Namespace) -> ReadOptions:
         field = dest.removeprefix("read_")
         if field == "table":
             fields = scopes.setdefault(Path(value).name if Path(value).is_file() else value, {})
-        elif field == "roles":
-            column, equals, role = value.rpartition("=")
+        elif field in _PAIRS:
+            name, equals, setting = value.rpartition("=")
             if not equals:
-                raise InputError(f"--role takes COLUMN=ROLE, such as kind=type, not {value!r}.")
-            fields.setdefault(field, {})[column.strip()] = role.strip().lower().replace("-", "_")
+                raise InputError(f"{_PAIRS[field]}, not {value!r}.")
+            if field == "roles":
+                setting = setting.strip().lower().replace("-", "_")
+            fields.setdefault(field, {})[name.strip()] = setting
+        elif field in ("answers", "where"):
+            fields.setdefault(field, []).append(value)
         elif field == "undirected_relations":
             fields.setdefault(field, {})[value] = const
         else:
@@ -81,5 +99,9 @@ def options_from(args: argparse.Namespace) -> ReadOptions:
     return replace(shared, tables={name: ReadOptions(**own) for name, own in scopes.items()})
 
 
-def graph_from(args: argparse.Namespace) -> Graph:
-    return load(*args.graph, options=options_from(args))
+def graph_from(args: argparse.Namespace, prints_notes: bool = True) -> Graph:
+    """The reader's notes go to standard error, so that they never mix with JSON or a table."""
+    graph = load(*args.graph, options=options_from(args))
+    for note in graph.notes if prints_notes else ():
+        print("Note:", "".join(c if c.isprintable() else " " for c in note), file=sys.stderr)
+    return graph

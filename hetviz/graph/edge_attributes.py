@@ -1,10 +1,17 @@
 """Columns of values on edges: numbers, dates or text, each with its own mark for a gap."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 import numpy as np
 
 DATES = np.dtype("datetime64[ms]")
+Kind = Literal["number", "date", "text"]
+KINDS: dict[Kind, np.dtype] = {"number": np.dtype(float), "date": DATES, "text": np.dtype(object)}
+
+
+def kind_of(values: np.ndarray) -> Kind:
+    return next(kind for kind, dtype in KINDS.items() if values.dtype == dtype)
 
 
 def is_missing(values: np.ndarray) -> np.ndarray:

@@ -1,10 +1,11 @@
 """pandas: a frame of nodes and a frame of edges."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from hetviz.data.files.options import NO_OPTIONS, Kind, ReadOptions
+from hetviz.data.files.options import NO_OPTIONS, Kind, ReadOptions, Role
 from hetviz.errors import InputError
 from hetviz.graph import Graph
 from hetviz.interop.headings import ABOUT, lengthened, shortened
@@ -42,7 +43,7 @@ def from_pandas(
     Either argument may be a dict of frames: nodes by type, and edges by relation name or by
     `(source type, name, target type)`.
     """
-    from hetviz.data.files.formats import graph_of
+    from hetviz.data.files.pipeline import graph_of
 
     tables = [*_tables(nodes, Kind.NODES, options), *_tables(edges, Kind.EDGES, options)]
     if not tables:
@@ -76,22 +77,43 @@ def _table(name: str, frame: "pd.DataFrame", kind: Kind) -> "Table":
     import pandas as pd
 
     from hetviz.data.files import limits
-    from hetviz.data.files.headings import IDS, first_of
-    from hetviz.data.files.table import Table, distinct_names, text_columns
+    from hetviz.data.files.headings import IDS, INDEX, end_roles, first_of
+    from hetviz.data.files.table import Table, distinct_names
 
     limits.check_table(*frame.shape, name)
     about, headless = frame.attrs.get(ABOUT, ""), isinstance(frame.columns, pd.RangeIndex)
     has_id = first_of(IDS, list(map(str, frame.columns)))
+    is_numbered = pd.api.types.is_numeric_dtype(frame.index)
+    may_be_id = kind is Kind.NODES and not (has_id or about or any(frame.index.names))
     if any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    elif kind is Kind.NODES and not has_id and not pd.api.types.is_numeric_dtype(frame.index):
+    elif may_be_id and not is_numbered:
         frame = frame.rename_axis("id").reset_index()
     headings = distinct_names("" if headless else str(heading) for heading in frame.columns)
     columns: dict[str, Any] = {}
     for heading, (_, series) in zip(headings, frame.items(), strict=True):
-        values = series.to_numpy() if series.dtype.kind == "f" else series.to_numpy(object)
-        present = (None if lacks else v for v, lacks in zip(values, series.isna(), strict=True))
-        columns |= text_columns(name, lengthened(heading) if about else heading, present)
-    return Table(
-        name, columns, kind=kind, exact=True, about=about, header=False if headless else None
-    )
+        columns |= _columns(name, lengthened(heading) if about else heading, series)
+    table = Table(name, columns, kind=kind, exact=True, about=about)
+    table.header = False if headless else None
+    if may_be_id and is_numbered and not end_roles(columns):
+        # Edges may use it, unless they use a column. A bare matrix has nothing else.
+        is_matrix = headless and all(dtype.kind == "f" for dtype in frame.dtypes)
+        if is_matrix or not headless:
+            columns |= _columns(name, INDEX, frame.index.to_series())
+            table.roles = {INDEX: Role.ID} if is_matrix else {}
+        if is_matrix:
+            table.roles |= dict.fromkeys(headings, Role.FEATURE)
+    return table
+
+
+def _columns(table: str, heading: str, series: "pd.Series[Any]") -> dict[str, Any]:
+    """Arrow shares the memory of numbers and text. Mixed Python values go one by one."""
+    import pyarrow as pa
+
+    from hetviz.data.files.readers.sheets import arrow_columns
+    from hetviz.data.files.records import text_columns
+
+    with suppress(pa.ArrowException, OverflowError):
+        return arrow_columns(table, heading, pa.array(series))
+    gaps = zip(series.to_numpy(object), series.isna(), strict=True)
+    return text_columns(table, heading, (None if lacks else value for value, lacks in gaps))

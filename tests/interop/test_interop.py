@@ -28,7 +28,7 @@ def test_a_plain_network():
     assert (graph.node_count, graph.edge_count) == (34, 78)
     assert graph.edges["node", "edge", "node"].undirected
     assert graph.nodes["node"].attributes["club"][0] == "Mr. Hi"
-    assert noted(graph, "weight")
+    assert graph.edges["node", "edge", "node"].attributes["weight"].sum() == 231
 
 
 def test_nodes_that_are_alike_as_text_are_refused():

@@ -25,7 +25,7 @@ _BYTES_PER_BYTE, _BYTES_PER_PART = 20, 400  # while reading a file; while writin
 # Apart from the training pool, so that a file waits for no training and for no import of torch.
 FILE_POOL = Pool(
     workers=2,
-    modules=[file_jobs.__name__, "hetviz.data.files.formats", "hetviz.data.files.delimited"],
+    modules=[file_jobs.__name__, "hetviz.data.files.pipeline"],
 )
 
 

@@ -2,13 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from hetviz.errors import InputError
 from hetviz.graph import EdgeSet, Graph, NodeSet, Relation
+from hetviz.graph.edge_attributes import KINDS, as_texts, kind_of
 
 
 class AboutType(BaseModel):
@@ -22,6 +23,7 @@ class AboutRelation(BaseModel):
     name: str
     target: str
     undirected: bool
+    attributes: dict[str, Literal["number", "date", "text"]] = {}
     time: str | None = None
 
     @property
@@ -57,7 +59,12 @@ class About(BaseModel):
                 for kind, nodes in graph.nodes.items()
             },
             relations=[
-                AboutRelation(**relation._asdict(), undirected=edges.undirected, time=edges.time)
+                AboutRelation(
+                    **relation._asdict(),
+                    undirected=edges.undirected,
+                    attributes={name: kind_of(v) for name, v in edges.attributes.items()},
+                    time=edges.time,
+                )
                 for relation, edges in graph.edges.items()
             ],
         )
@@ -103,6 +110,8 @@ def restored(graph: Graph, text: str) -> Graph:
             relation = opposite  # networkx keeps no direction for undirected edges
             held = EdgeSet.joined(relation, [replace(held, edge_index=held.edge_index[::-1])])
         edges[relation] = held
+    for told in (told for told in about.relations if told.relation in edges):
+        edges[told.relation] = _restored_edges(edges[told.relation], told)
     whole = about.graph(nodes, edges)
     return replace(whole, notes=tuple(dict.fromkeys(about.notes + graph.notes)))
 
@@ -124,3 +133,17 @@ def _restored_nodes(nodes: NodeSet, about: AboutType) -> NodeSet:
         return nodes
     meanings = about.feature_meanings if len(about.feature_meanings) == len(names) else ()
     return replace(nodes, features=features, feature_names=names, feature_meanings=meanings)
+
+
+def _restored_edges(edges: EdgeSet, about: AboutRelation) -> EdgeSet:
+    """Each attribute is again of its kind, unless the user has typed something else into it."""
+    attributes = {}
+    for name, kind in about.attributes.items():
+        values = attributes[name] = edges.attributes.get(name, np.full(len(edges), None))
+        if kind_of(values) != kind:
+            with suppress(ValueError):
+                attributes[name] = as_texts(values).astype(KINDS[kind])
+    attributes = dict(edges.attributes) | attributes
+    ordered = {name: attributes[name] for name in (*about.attributes, *attributes)}
+    has_time = about.time in attributes and kind_of(attributes[about.time]) != "text"
+    return replace(edges, attributes=ordered, time=about.time if has_time else edges.time)

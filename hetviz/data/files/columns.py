@@ -5,6 +5,7 @@ import numpy as np
 from hetviz.data.files.headings import ATTRIBUTE, FEATURE, OWN
 from hetviz.data.files.table import distinct_names
 from hetviz.graph import EdgeSet, Graph, NodeSet, Relation, Split
+from hetviz.graph.edge_attributes import as_texts, kind_of
 
 
 def repeated(value: object, count: int) -> np.ndarray:
@@ -44,6 +45,10 @@ def edge_columns(graph: Graph, relation: Relation, edges: EdgeSet) -> dict[str, 
         f"{OWN}target_type": repeated(relation.target, len(edges)),
         f"{OWN}direction": repeated(direction, len(edges)),
         f"{OWN}split": repeated(None, len(edges)) if edges.split is None else parts[edges.split],
+        **{
+            ATTRIBUTE + name: values if kind_of(values) == "number" else as_texts(values)
+            for name, values in edges.attributes.items()
+        },
     }
 
 

@@ -11,13 +11,14 @@ from xml.sax.saxutils import escape, quoteattr
 import numpy as np
 
 from hetviz.data.files.about import About
-from hetviz.data.files.columns import edge_columns, no_edge_columns, node_columns
-from hetviz.data.files.headings import OWN
+from hetviz.data.files.columns import edge_columns, no_edge_columns, node_columns, repeated
+from hetviz.data.files.headings import ATTRIBUTE, OWN
 from hetviz.data.files.saved import zipped
 from hetviz.data.files.sources import ABOUT_FILE
 from hetviz.data.files.table import as_text
 from hetviz.errors import InputError
 from hetviz.graph import Graph, Split
+from hetviz.graph.edge_attributes import as_texts, kind_of
 
 # What starts a formula, or a comment for the reader; and the apostrophe that guards them.
 _NEEDS_GUARD = re.compile(r"[=+\-@＝＋－＠\s#'`]")
@@ -30,8 +31,13 @@ def csv_bytes(graph: Graph) -> bytes:
     for place, (kind, nodes) in enumerate(graph.nodes.items(), 1):
         title = re.sub(r"\W+", "_", kind)[:50]
         members[f"nodes-{place}-{title}.csv"] = _table([node_columns(kind, nodes)])
-    edges = (edge_columns(graph, relation, held) for relation, held in graph.edges.items())
-    members["edges.csv"] = _table(chain([no_edge_columns()], edges))
+    own = (ATTRIBUTE + name for held in graph.edges.values() for name in held.attributes)
+    headings = no_edge_columns() | dict.fromkeys(own, np.empty(0))
+    edges = (
+        dict.fromkeys(headings, repeated(None, len(held))) | edge_columns(graph, relation, held)
+        for relation, held in graph.edges.items()
+    )
+    members["edges.csv"] = _table(chain([headings], edges))
     members[ABOUT_FILE] = About.of(graph).model_dump_json(indent=1).encode()
     return zipped(members)
 
@@ -107,6 +113,12 @@ def _graphml_lines(graph: Graph) -> Iterator[str]:
         yield f'<key id="{key}" for="node" attr.name={name} attr.type="{kinds[heading]}"/>'
     for name in ("relation", "direction", "split"):
         yield f'<key id="{name[0]}" for="edge" attr.name="{OWN}{name}" attr.type="string"/>'
+    own = [(name, kind_of(v)) for e in graph.edges.values() for name, v in e.attributes.items()]
+    edge_keys = {name: f"e{place}" for place, name in enumerate(dict(own))}
+    for name, key in edge_keys.items():
+        kind = "double" if {k for n, k in own if n == name} == {"number"} else "string"
+        heading = quoteattr(ATTRIBUTE + name)
+        yield f'<key id="{key}" for="edge" attr.name={heading} attr.type="{kind}"/>'
     yield f'<graph edgedefault="{"undirected" if all_undirected else "directed"}">'
     yield _data("hetviz-about", About.of(graph).model_dump_json())
     firsts = dict(
@@ -123,7 +135,14 @@ def _graphml_lines(graph: Graph) -> Iterator[str]:
         endings = {None: shared} | {p.value: shared + _data("s", p.name.lower()) for p in Split}
         parts = [None] * len(edges) if edges.split is None else edges.split.tolist()
         sources, targets = edges.edge_index + np.array([[firsts[relation[end]]] for end in (0, 2)])
-        for source, target, part in zip(sources.tolist(), targets.tolist(), parts, strict=True):
-            yield f'<edge source="n{source}" target="n{target}">{endings[part]}</edge>'
+        columns = (
+            [_data(edge_keys[name], text or "") for text in as_texts(values)]
+            for name, values in edges.attributes.items()
+        )
+        for source, target, part, *cells in zip(
+            sources.tolist(), targets.tolist(), parts, *columns, strict=True
+        ):
+            inside = "".join([endings[part], *cells])
+            yield f'<edge source="n{source}" target="n{target}">{inside}</edge>'
     yield "</graph>"
     yield "</graphml>"

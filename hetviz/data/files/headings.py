@@ -11,11 +11,15 @@ from hetviz.graph import Split
 # Each list is in order of preference, as `squeezed` spells it.
 IDS = ("id", "nodeid", "identifier", "node", "key", "uid", "uuid", "uri", "iri", "entity", "vertex")
 NAMES = ("name", "nodename", "displayname", "fullname", "label", "title", "preflabel", "sharedname")
-TYPES = ("labelv", "nodetype", "ntype", "entitytype", "vertextype", "nodekind", "type", "kind")
+TYPES = (
+    *("labelv", "typelabel", "typename", "nodetype", "ntype", "entitytype", "vertextype"),
+    *("nodekind", "nodeclass", "type", "kind", "bipartite"),
+)
 TYPES_IF_TEXT = ("labels", "metanode", "category", "group")
 RELATIONS = (
-    *("labele", "relation", "relationtype", "relationname", "edgetype", "etype", "relationship"),
-    *("relationshiptype", "reltype", "linktype", "predicate", "interaction", "interactiontype"),
+    *("labele", "predicate", "relation", "relationtype", "relationname", "edgetype", "etype"),
+    *("relationship", "relationshiptype", "reltype", "linktype", "edgeclass", "typelabel"),
+    *("interaction", "interactiontype"),
     *("metaedge", "rel", "type", "kind", "edgelabel", "edge", "relationid", "verb", "r", "p"),
 )
 SPLITS = {
@@ -23,6 +27,27 @@ SPLITS = {
     **dict.fromkeys(("valid", "validation", "val", "dev"), Split.VALID),
     **dict.fromkeys(("test", "testing"), Split.TEST),
 }
+BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+# Whether each of Gephi's words for an edge's type, in its languages, means undirected.
+DIRECTIONS = {
+    **dict.fromkeys(("directed", "orienté", "dirigé", "dirigida", "dirigido", "gerichtet"), False),
+    **dict.fromkeys(("direcionado", "direcionada", "diretto", "ориентированное", "有向"), False),
+    **dict.fromkeys(("undirected", "mutual", "non orienté", "non dirigé", "ungerichtet"), True),
+    **dict.fromkeys(("no dirigida", "no dirigido", "não dirigido", "não direcionado"), True),
+    **dict.fromkeys(("não direcionada", "non diretto", "неориентированное", "无向"), True),
+}
+TIMES = (
+    *("timestamp", "time", "datetime", "date", "creationdate", "createdat", "unixtime", "ts"),
+    *("unixreviewtime", "year", "since"),
+)
+# In `user_id, friend_id`, the second column names a part played by the first column's type.
+PEERS = frozenset({
+    "friend", "follower", "followee", "followed", "following", "manager", "parent", "child",
+    "neighbor", "neighbour", "citing", "cited", "sender", "receiver", "recipient", "other",
+    "boss", "supervisor", "reports", "mother", "father", "spouse", "pid", "mgr", "reply",
+})  # fmt: skip
+END_WORDS = frozenset({"source", "target", "src", "dst", "from", "to", "head", "tail", "subject"})
+VECTOR = re.compile(r"\[[-+.\deE,;\s]+\]|(?=.*\.)[-+.\deE]+([,;\s]+[-+.\deE]+)+")
 NODE_WORDS = frozenset({"node", "nodes", "nodelist", "vertex", "vertices", "entities"})
 EDGE_WORDS = frozenset({"edge", "edges", "edgelist", "links", "relationships", "rels", "relations"})
 _GENERIC_WORDS = {"graph", "data", "sheet", "table", "triples", "pasted", "network", "list", "part"}
@@ -30,6 +55,7 @@ _GENERIC_WORDS = {"graph", "data", "sheet", "table", "triples", "pasted", "netwo
 # Words for the two ends. The weak pairs also name dates and coordinates.
 _STRONG_ENDS = (
     ({"source", "src", "from"}, {"target", "dst", "dest", "destination", "tgt", "trg", "to"}),
+    ({"quelle", "origen", "origem", "source"}, {"ziel", "destino", "cible"}),
     ({"head", "subject", "subj"}, {"tail", "object", "obj"}),
 )
 _WEAK_ENDS = (
@@ -39,6 +65,42 @@ _WEAK_ENDS = (
     ({"parent"}, {"child"}),
 )
 _PLAIN_WORDS = {"id", "node", "entity", "vertex", "key"}
+_KIND_WORDS = {"type", "kind", "category", "class"}
+_TIME_WORDS = {
+    "date",
+    "time",
+    "timestamp",
+    "datetime",
+    "year",
+    "day",
+    "since",
+    "at",
+    "valid",
+    "update",
+}
+_KEY_WORDS = {"id", "ids", "key", "fk", "pk", "sk", "ref", "uuid", "guid"}
+_WEAK_KEY_WORDS = {"no", "nr", "num", "number", "code", "cd"}  # keys only if they name a table
+_GLUED_KEY = re.compile(r"([a-z]+?)(id|key)")
+_NOT_GLUED = re.compile(
+    r".*(paid|valid|acid|lipid|liquid|solid|fluid|hybrid|humid|rapid|grid|oid|said|laid|covid)"
+    r"|[abklmr]id|(mon|tur|hoc|whis|don|joc)key"
+)
+# Numbers that name, point to or draw a node, or that answer a task, tell a model nothing fair.
+_NOT_MEASUREMENTS = frozenset({
+    *_KEY_WORDS, "suid", "uid", "idx", "index", "unnamed", "code", "zip", "postcode", "zipcode",
+    "phone", "isbn", "label", "labels", "class", "category", "cluster", "community", "group",
+    "type", "target", "split", "fold", "mask", "color", "colour", "bipartite", "parent",
+})  # fmt: skip
+_IRREGULAR = {"people": "person", "children": "child", "men": "man", "women": "woman"}
+_PLURALS = (
+    ("s", ""),
+    ("es", ""),
+    ("ies", "y"),
+    ("ves", "f"),
+    ("ves", "fe"),
+    ("ices", "ex"),
+    ("ses", "sis"),
+)
 _NEO4J = re.compile(r"(.*?):(ID|START_ID|END_ID|LABEL|TYPE|IGNORE)(?:\((.*)\))?(?:\{.*\})?", re.I)
 _NEO4J_ROLES = {
     "ID": Role.ID,
@@ -53,19 +115,23 @@ _NEO4J_VALUE_TYPE = re.compile(
 )
 
 OWN = "hetviz:"  # marks the columns of hetviz's exports, and those that a format itself defines
+INDEX = f"{OWN}index"  # a pandas frame's, if it has no name and holds numbers
 FEATURE, ATTRIBUTE = "feature:", "attribute:"
 
 
-@lru_cache(4096)
 def _words(heading: str) -> tuple[str, ...]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", heading))
+    spaced = re.sub(
+        r"(?<=[a-z])(?=[A-Z])|(?<=[a-z]ID)(?=[a-z]{2})", " ", unicodedata.normalize("NFKC", heading)
+    )
     return tuple(re.findall(r"[^\W\d_]+|\d+", spaced.casefold()))
 
 
+@lru_cache(50_000)
 def words(heading: str) -> tuple[str, ...]:
     return _words(plain(heading[:200]))
 
 
+@lru_cache(50_000)
 def squeezed(heading: str) -> str:
     return "".join(words(heading))
 
@@ -101,13 +167,18 @@ def first_of(known: Sequence[str], headings: Collection[str]) -> str | None:
 def end_roles(headings: Collection[str]) -> dict[str, Role]:
     """The columns of a source and a target, with their types and names. Empty unless both."""
     has_id = first_of(("id", "nodeid"), headings) is not None
+    every_word = {word for heading in headings for word in words(heading)}
     has_name = first_of(NAMES, headings) is not None
     for pair in (*_STRONG_ENDS, *_WEAK_ENDS):
+        if any(marks.isdisjoint(every_word) for marks in pair):
+            continue
         weak = pair not in _STRONG_ENDS
         roles: dict[str, Role] = {}
         for end, marks in zip(("source", "target"), pair, strict=True):
             rests = {h: set(words(h)) - marks for h in headings if marks & set(words(h))}
-            kind = next((h for h, r in rests.items() if r & {"type", "kind", "category"}), None)
+            rests = {h: r for h, r in rests.items() if len(r) < 4 and not r & _TIME_WORDS}
+            rests = {h: r for h, r in rests.items() if weak or r.isdisjoint(pair[0] | pair[1])}
+            kind = next((h for h, rest in rests.items() if rest & _KIND_WORDS), None)
             name = next((h for h, r in rests.items() if r in ({"name"}, {"label"})), None)
             fitting = [h for h, rest in rests.items() if rest <= _PLAIN_WORDS]
             fitting.sort(key=lambda heading: squeezed(heading) != end)
@@ -126,23 +197,98 @@ def end_roles(headings: Collection[str]) -> dict[str, Role]:
 def noun(heading: str) -> str:
     """The kind of thing that a column or file names: `person`, for `src_person` or `PersonId`."""
     marks = _PLAIN_WORDS.union(*(end for pair in _STRONG_ENDS for end in pair), {"name"})
-    return " ".join(word for word in words(heading) if word not in marks and not word.isdigit())
+    return " ".join(
+        word for word in _key_parts(heading) if word not in marks and not word.isdigit()
+    )
+
+
+@lru_cache(50_000)
+def _singulars(name: str) -> frozenset[str]:
+    """All that an English word could be the plural of, and itself."""
+    word = squeezed(name)
+    cut = (word[: -len(end)] + own for end, own in _PLURALS if word.endswith(end))
+    return frozenset({word, _IRREGULAR.get(word, word), *cut} - {""})
 
 
 def same_noun(one: str, other: str) -> bool:
     """Whether two names differ at most in case, punctuation and an English plural."""
-    short, long = sorted((squeezed(one), squeezed(other)), key=len)
-    plurals = (short, f"{short}s", f"{short}es", f"{short[:-1]}ies")
-    return bool(short) and (long in plurals or (short, long) == ("people", "person"))
+    return squeezed(one) in _singulars(other) or squeezed(other) in _singulars(one)
+
+
+def is_plural(heading: str) -> bool:
+    return re.search(r"[^sui]s$", squeezed(heading)) is not None
+
+
+def abbreviates(short: str, long: str) -> bool:
+    """As `dept` does `departments`."""
+    letters = iter(long)
+    return len(short) > 2 and short[:2] == long[:2] and all(letter in letters for letter in short)
 
 
 def ends_in_id(heading: str) -> bool:
     return words(heading)[-1:] == ("id",)
 
 
+@lru_cache(50_000)
+def _key_parts(heading: str) -> tuple[str, ...]:
+    """With `userid` as two words, and without a table's initial, as in `o_custkey`."""
+    *before, last = words(heading) or ("",)
+    if (glued := _GLUED_KEY.fullmatch(last)) and not _NOT_GLUED.fullmatch(last):
+        is_initial = len(before) == 1 and len(before[0]) <= 2
+        return (*([] if is_initial else before), *glued.groups())
+    return (*before, last)
+
+
+def is_key(heading: str) -> bool:
+    """Such as `shelfID`, `shelfid`, `id_shelf` or `shelf_fk`."""
+    parts = _key_parts(heading)
+    return parts[-1] in _KEY_WORDS or parts[0] in ("id", "fk") or "id" in parts[1:]
+
+
+def key_noun(heading: str, weak: bool = False) -> str:
+    """What a key names: `shelf`. With `weak`, `shelf_no` is a key too. Empty for other headings."""
+    parts = _key_parts(heading)
+    marks = _KEY_WORDS if is_key(heading) else _WEAK_KEY_WORDS & {parts[-1]} if weak else set()
+    return " ".join(p for p in parts if marks and p not in marks and not p.isdigit())
+
+
+def is_name(heading: str) -> bool:
+    return words(heading)[-1:] in (("name",), ("title",))
+
+
+def is_generic(heading: str) -> bool:
+    """Whether any table might have a column of this name."""
+    return squeezed(heading) in (*IDS, *NAMES, "code", "number") or is_row_number(heading)
+
+
+def is_row_number(heading: str) -> bool:
+    """The first column that pandas or R adds."""
+    usual = ("column1", "unnamed0", "index", "rownames", "indexlevel0")
+    return heading == INDEX or squeezed(heading) in usual
+
+
+def names_a_time(heading: str) -> bool:
+    return squeezed(heading) in TIMES or not _TIME_WORDS.isdisjoint(words(heading))
+
+
+def names_an_end(heading: str) -> bool:
+    marks = END_WORDS | _PLAIN_WORDS | {"name", "title", "dest", "object"}
+    return not marks.isdisjoint(words(heading))
+
+
+def may_measure(heading: str) -> bool:
+    """Whether numbers under this heading would make a fair feature."""
+    parts = words(heading)
+    if not parts or parts == ("y",) or is_key(heading) or is_row_number(heading):
+        return False
+    is_pointer = parts[0] in PEERS and parts[1:] in ((), ("to",))
+    return not is_pointer and _NOT_MEASUREMENTS.isdisjoint({parts[0], parts[-1]})
+
+
 def header_score(row: Sequence[str]) -> int:
     """How much a row looks like column names: 0 is not at all, 3 and more is beyond doubt."""
     known = {*IDS, *NAMES, *TYPES, *RELATIONS, "source", "target", "weight"} - {"r", "p"}
+    row = row[:200]
     found = sum(squeezed(cell) in known or ends_in_id(cell) for cell in row)
     spelt = [{*words(cell)} - _PLAIN_WORDS for cell in row]
     has_ends = any(

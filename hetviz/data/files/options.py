@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from typing import Any, Self
 
+from hetviz.data.files.conditions import Condition
+from hetviz.data.files.questions import Answer, Question
 from hetviz.errors import InputError, unknown
 
 
@@ -26,6 +28,7 @@ class Role(StrEnum):
     Y = "y"
     FEATURE = "feature"
     ATTRIBUTE = "attribute"
+    LINK = "link"  # its values are nodes, and each row has an edge to those that it lists
     SOURCE = "source"
     TARGET = "target"
     RELATION = "relation"
@@ -35,6 +38,7 @@ class Role(StrEnum):
     TARGET_NAME = "target_name"
     DIRECTION = "direction"
     SPLIT = "split"
+    TIME = "time"
     SKIP = "skip"
 
 
@@ -46,9 +50,11 @@ NODE_ROLES = (
     Role.Y,
     Role.FEATURE,
     Role.ATTRIBUTE,
+    Role.LINK,
     Role.SKIP,
 )
-EDGE_ROLES = (*(role for role in Role if role not in NODE_ROLES), Role.SKIP)
+EDGE_ROLES = (*(role for role in Role if role not in NODE_ROLES), Role.ATTRIBUTE, Role.SKIP)
+REPEATABLE = (Role.FEATURE, Role.ATTRIBUTE, Role.LINK, Role.SKIP)  # others go to one column each
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
@@ -74,6 +80,12 @@ class ReadOptions:
     undirected_relations: Mapping[str, bool] = field(default_factory=dict)  # wins over the above
     keep_spelling: bool | None = None  # "Author" and "author" stay two types
     tables: Mapping[str, "ReadOptions"] = field(default_factory=dict)  # by `Preview.name`
+    answers: tuple[str, ...] = ()  # to the reader's questions: `WORD`, `FILE=WORD`, `COLUMN=WORD`
+    points_to: Mapping[str, str] = field(default_factory=dict)  # a link column's node type
+    separators: Mapping[str, str] = field(default_factory=dict)  # within its cells; "" for none
+    renamed: Mapping[str, str] = field(default_factory=dict)  # relations' new names
+    where: tuple[str, ...] = ()  # conditions such as `rating>=4`, which edges must meet
+    split_by: str | None = None  # an edge attribute, or a condition on one
 
     def __post_init__(self) -> None:
         for role in self.roles.values():
@@ -83,6 +95,11 @@ class ReadOptions:
             raise unknown("kind of table", str(self.kind), Kind)
         if self.decimal not in (None, ".", ","):
             raise InputError(f"The decimal mark is '.' or ',', not {self.decimal!r}.")
+        for word in (text.rpartition("=")[2] for text in self.answers):
+            if word not in list(Answer):
+                raise unknown("answer", word, Answer)
+        if not all(name.strip() for name in (*self.points_to.values(), *self.renamed.values())):
+            raise InputError("The name of a type or a relation cannot be empty.")
         delimiter = _DELIMITER_NAMES.get(self.delimiter or "", self.delimiter)
         if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n\0'):
             raise InputError(f"A delimiter is one character, 'tab' or 'space', not {delimiter!r}.")
@@ -91,9 +108,12 @@ class ReadOptions:
             "kind": self.kind and Kind(self.kind),
             "delimiter": delimiter,
             "roles": {column: Role(role) for column, role in sorted(self.roles.items())},
-            "undirected_relations": dict(sorted(self.undirected_relations.items())),
-            "tables": dict(sorted(self.tables.items())),
+            "answers": tuple(map(str, self.answers)),
+            "where": tuple(str(Condition.parse(text)) for text in self.where),
+            "split_by": self.split_by and str(Condition.parse(self.split_by, needs_sign=False)),
         }
+        for name in ("undirected_relations", "tables", "points_to", "separators", "renamed"):
+            settled[name] = dict(sorted(getattr(self, name).items()))
         for name, value in settled.items():
             object.__setattr__(self, name, value)
 
@@ -107,20 +127,33 @@ class ReadOptions:
 
     def with_role(self, table: str, column: str, role: Role) -> Self:
         """With one more column of one table corrected. Only one column can be, say, the id."""
-        roles = self.tables.get(table, ReadOptions()).roles
-        shared = role in (Role.FEATURE, Role.ATTRIBUTE, Role.SKIP)
-        kept = {name: held for name, held in roles.items() if shared or held != role}
-        return self.corrected(table, roles=kept | {column: role})
+        own = self.tables.get(table, ReadOptions())
+        kept = {c: held for c, held in own.roles.items() if role in REPEATABLE or held != role}
+        points_to = {c: kind for c, kind in own.points_to.items() if c != column}
+        return self.corrected(table, roles=kept | {column: role}, points_to=points_to)
+
+    def answered(self, question: Question, answer: Answer) -> Self:
+        options = self
+        for table in question.tables:
+            earlier = self.tables.get(table, ReadOptions()).answers
+            options = options.corrected(table, answers=(*earlier, question.word(answer)))
+        return options
 
     def within(self, table: str) -> Self:
         """The options that hold for one file or sheet."""
-        if (own := self.tables.get(table)) is None:
-            return self
-        changes: dict[str, Any] = {
-            name: {**getattr(self, name), **value} if isinstance(value, dict) else value
-            for name in (each.name for each in fields(self))
-            if (value := getattr(own, name)) is not None
-        }
+        return self if (own := self.tables.get(table)) is None else self.overlaid(own)
+
+    def overlaid(self, other: "ReadOptions") -> Self:
+        """With all that `other` sets."""
+        changes: dict[str, Any] = {}
+        for name in (each.name for each in fields(self)):
+            mine, theirs = getattr(self, name), getattr(other, name)
+            if isinstance(theirs, dict):
+                changes[name] = mine | theirs
+            elif isinstance(theirs, tuple):
+                changes[name] = mine + theirs
+            elif theirs is not None:
+                changes[name] = theirs
         return replace(self, **changes)
 
 

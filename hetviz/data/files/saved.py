@@ -3,7 +3,6 @@
 import io
 import zipfile
 from collections.abc import Mapping
-from typing import Literal
 
 import numpy as np
 import safetensors.numpy
@@ -32,18 +31,11 @@ class _Texts(BaseModel):
     attributes: dict[str, tuple[str | None, ...]]
 
 
-class _EdgeAttribute(BaseModel):
-    """Its array holds numbers, dates as milliseconds, or places in `texts` with -1 for a gap."""
-
-    name: str
-    kind: Literal["number", "date", "text"]
-    texts: tuple[str, ...] = ()
-
-
 class _Document(_Versioned):
     about: About
     nodes: list[_Texts]  # in the order of `about.types`, which also numbers the arrays
-    edges: list[list[_EdgeAttribute]] | None = None  # in the order of `about.relations`
+    # By array: the texts that an edge attribute's codes stand for. A gap has the code -1.
+    edge_texts: dict[str, tuple[str, ...]] = {}
 
 
 class _Damaged(Exception):
@@ -54,12 +46,11 @@ def saved_bytes(graph: Graph) -> bytes:
     arrays: dict[str, np.ndarray | None] = {}
     for place, nodes in enumerate(graph.nodes.values()):
         arrays |= {f"features.{place}": nodes.features, f"positions.{place}": nodes.positions}
-    described: list[list[_EdgeAttribute]] = []
+    edge_texts = {}
     for place, edges in enumerate(graph.edges.values()):
-        described.append([])
-        for number, (name, values) in enumerate(edges.attributes.items()):
-            told, arrays[f"attribute.{place}.{number}"] = _encoded(name, values)
-            described[place].append(told)
+        for number, values in enumerate(edges.attributes.values()):
+            name = f"attribute.{place}.{number}"
+            arrays[name], edge_texts[name] = _encoded(values)
         arrays |= {
             f"edges.{place}": edges.edge_index.astype(np.int32),
             f"split.{place}": edges.split,
@@ -71,7 +62,7 @@ def saved_bytes(graph: Graph) -> bytes:
             _Texts(ids=nodes.ids, names=nodes.names, attributes=dict(nodes.attributes))
             for nodes in graph.nodes.values()
         ],
-        edges=described,
+        edge_texts=edge_texts,
     )
     present = {name: np.ascontiguousarray(a) for name, a in arrays.items() if a is not None}
     members = {_TEXT: document.model_dump_json().encode(), _ARRAYS: safetensors.numpy.save(present)}
@@ -84,24 +75,23 @@ def saved_bytes(graph: Graph) -> bytes:
     return packed
 
 
-def _encoded(name: str, values: np.ndarray) -> tuple[_EdgeAttribute, np.ndarray]:
-    if values.dtype == DATES:
-        return _EdgeAttribute(name=name, kind="date"), values.view(np.int64)
+def _encoded(values: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Numbers as they are, dates as milliseconds, and texts as codes."""
     if values.dtype != object:
-        return _EdgeAttribute(name=name, kind="number"), values
+        return values.view(np.int64) if values.dtype == DATES else values, ()
     places: dict[str, int] = {}
     codes = [-1 if text is None else places.setdefault(text, len(places)) for text in values]
-    return _EdgeAttribute(name=name, kind="text", texts=tuple(places)), np.array(codes, np.int32)
+    return np.array(codes, np.int32), tuple(places)
 
 
-def _decoded(about: _EdgeAttribute, values: np.ndarray, size: int) -> np.ndarray:
-    fault = f"the edge attribute {about.name} does not fit"
-    kind = {"number": np.float64, "date": np.int64, "text": np.int32}[about.kind]
-    _require(values.shape == (size,) and values.dtype == kind, fault)
-    if about.kind != "text":
-        return values.view(DATES) if about.kind == "date" else values
-    _require(((values >= -1) & (values < len(about.texts))).all(), fault)
-    return np.asarray(np.array([*about.texts, None], object)[values])
+def _decoded(kind: str, values: np.ndarray, texts: tuple[str, ...], fault: str) -> np.ndarray:
+    _require(
+        values.dtype == {"number": np.float64, "date": np.int64, "text": np.int32}[kind], fault
+    )
+    if kind != "text":
+        return values.view(DATES) if kind == "date" else values
+    _require(((values >= -1) & (values < len(texts))).all(), fault)
+    return np.asarray(np.array([*texts, None], object)[values])
 
 
 def zipped(members: Mapping[str, bytes]) -> bytes:
@@ -116,7 +106,7 @@ def zipped(members: Mapping[str, bytes]) -> bytes:
 
 
 def read_saved(file: File) -> Graph:
-    stream = io.BytesIO(file.data)
+    stream = io.BytesIO(file.data())
     with unpacking(file.name), open_archive(file.name, stream, limits.SAVED_SIZE) as archive:
         members = {name: archive.read(name) for name in {_TEXT, _ARRAYS} & {*archive.namelist()}}
     try:
@@ -163,10 +153,8 @@ def _graph(document: _Document, arrays: dict[str, np.ndarray]) -> Graph:
         kind: _node_set(kind, told, document.nodes[place], arrays, place)
         for place, (kind, told) in enumerate(about.types.items())
     }
-    described = document.edges or [[]] * len(about.relations)
-    _require(len(described) == len(about.relations), "its relations do not match its edges")
     edges = {
-        told.relation: _edge_set(told, described[place], nodes, arrays, place)
+        told.relation: _edge_set(told, document, nodes, arrays, place)
         for place, told in enumerate(about.relations)
     }
     return about.graph(nodes, edges)
@@ -202,7 +190,7 @@ def _node_set(
 
 def _edge_set(
     about: AboutRelation,
-    described: list[_EdgeAttribute],
+    document: _Document,
     nodes: dict[str, NodeSet],
     arrays: dict[str, np.ndarray],
     place: int,
@@ -217,9 +205,10 @@ def _edge_set(
     _require((np.diff(pack(*index)) > 0).all(), fault)
     if split is not None:
         _require(split.shape == index[0].shape and np.isin(split, list(Split)).all(), fault)
-    attributes = {
-        told.name: _decoded(told, arrays[f"attribute.{place}.{number}"], index.shape[1])
-        for number, told in enumerate(described)
-    }
-    _require(about.time in (None, *(t.name for t in described if t.kind != "text")), fault)
+    attributes = {}
+    for number, (name, kind) in enumerate(about.attributes.items()):
+        values = arrays[key := f"attribute.{place}.{number}"]
+        _require(values.shape == index[0].shape, fault)
+        attributes[name] = _decoded(kind, values, document.edge_texts.get(key, ()), fault)
+    _require(about.time is None or about.attributes.get(about.time, "text") != "text", fault)
     return EdgeSet(index, about.undirected, split, attributes, about.time)

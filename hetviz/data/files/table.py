@@ -1,4 +1,4 @@
-"""The table of text that every format is read into, before its columns get their roles."""
+"""The table that every format is read into, before its columns get their roles."""
 
 import json
 import unicodedata
@@ -13,8 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from jaxtyping import Bool, Int
 
-from hetviz.data.files import limits
 from hetviz.data.files.options import NO_OPTIONS, Kind, ReadOptions, Role
+from hetviz.data.files.questions import Answer, Asked, Question
+from hetviz.graph import Relation
+
+_SAMPLE = 1000  # rows
 
 
 class Cells(NamedTuple):
@@ -25,56 +28,88 @@ class Cells(NamedTuple):
 
     @classmethod
     def constant(cls, value: str, rows: int) -> "Cells":
-        return cls(np.zeros(rows, np.int32), [value] if rows else [])
+        return cls(np.broadcast_to(np.int32(0), rows), [value] if rows else [])
 
     def renamed(self, values: Sequence[str]) -> "Cells":
         """With each value replaced; those that become equal are joined."""
-        if values == self.values:
-            return self
-        places: dict[str, int] = {}
-        moved = np.array([places.setdefault(value, len(places)) for value in values], np.int32)
-        return Cells(moved[self.codes], list(places))
+        return self if values == self.values else _joined(self, values)
 
     def filled(self) -> Bool[np.ndarray, " rows"]:
-        return np.array([bool(value) for value in self.values], bool).take(self.codes)
+        if "" not in self.values:
+            return np.ones(len(self.codes), bool)
+        return np.asarray(self.codes != self.values.index(""))
 
     def texts(self, rows: np.ndarray | slice = slice(None)) -> list[str]:
-        return [self.values[code] for code in self.codes[rows].tolist()]
+        return list(np.array(self.values, object)[self.codes[rows]])
+
+    def array(self) -> Any:
+        return text_array(self.values).take(self.codes)
+
+
+@dataclass
+class Link:
+    """What the values of a link column are. What is left empty follows from its heading."""
+
+    type: str = ""
+    relation: str = ""
+    table: "Table | None" = None  # the table whose rows they name
+    column: str | None = None  # and by which of its columns, if not by id
+    separator: str | None = None  # a pattern, or "" if a cell is one value
+    inward: bool = False  # edges run from the values to the row
+    ids: str | None = None  # a column that lists an id for each value
+    caseless: bool = False
 
 
 @dataclass(eq=False)
 class Table:
     name: str  # the file, or "file: sheet"
-    columns: dict[str, Any]  # Arrow arrays of text, all of one length
+    columns: dict[str, Any]  # Arrow arrays of text or of numbers, all of one length
     title: str = ""  # the file's or sheet's own name, which may be a type or a relation
     kind: Kind | None = None
     roles: dict[str, Role] = field(default_factory=dict)  # at first, those that the format fixes
+    links: dict[str, Link] = field(default_factory=dict)  # by column; likewise
+    key: tuple[str, ...] = ()  # the columns of a database's primary key
+    label: str | None = None  # the attribute that a benchmark asks to predict
+    unlinked: dict[str, list[str]] = field(default_factory=dict)  # by type: nodes, edges or none
     options: ReadOptions = NO_OPTIONS
     header: bool | None = None  # None where the format always names its columns
     header_in_doubt: bool = False
     delimiter: str | None = None
+    comments: str = ""  # the lines above its first row
     undirected: bool = False
     exact: bool = False  # a program wrote its names: they are not tidied as typing is
     partial: bool = False  # it lists only some nodes, so that others are no surprise
     optional: bool = False  # one sheet of several, which may hold something else
+    guessed: bool = False  # neither its format nor the user said what its rows are
     about: str = ""  # what an export says of its graph, as JSON
     notes: list[str] = field(default_factory=list)
+    relations: dict[str, tuple[Relation, ...]] = field(default_factory=dict)  # see `Preview`
     _cells: dict[str, Cells] = field(default_factory=dict, repr=False)
+    _samples: dict[str, list[str]] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
+    def is_text(self, column: str) -> bool:
+        return holds_text(self.columns[column])
+
     def cells(self, column: str) -> Cells:
         if column not in self._cells:
-            coded = pc.dictionary_encode(self.columns[column].fill_null(""))
-            if isinstance(coded, pa.ChunkedArray):
-                coded = coded.combine_chunks()
-            raw = Cells(coded.indices.to_numpy(), coded.dictionary.to_pylist())
-            self._cells[column] = raw if self.exact else raw.renamed(list(map(tidy, raw.values)))
+            self._cells[column] = _coded(self.columns[column], self.exact)
         return self._cells[column]
 
+    def is_unique(self, column: str) -> bool:
+        """Whether each row has a value of its own."""
+        if len(pc.unique(self.columns[column][:_SAMPLE])) < min(len(self), _SAMPLE):
+            return False
+        values = self.cells(column).values
+        return len(values) == len(self) and "" not in values
+
     def column_with(self, role: Role) -> str | None:
-        return next((column for column, held in self.roles.items() if held == role), None)
+        return next((column for column, held in self.roles.items() if held is role), None)
+
+    def columns_with(self, *roles: Role) -> list[str]:
+        return [column for column, held in self.roles.items() if held in roles]
 
     def cells_with(self, role: Role) -> Cells:
         """The column with this role, or empty cells."""
@@ -82,23 +117,90 @@ class Table:
         return Cells.constant("", len(self)) if column is None else self.cells(column)
 
     def head(self, rows: int) -> tuple[tuple[str, ...], ...]:
-        columns = (column[:rows].to_pylist() for column in self.columns.values())
-        return tuple(tuple(tidy(cell or "") for cell in row) for row in zip(*columns, strict=True))
+        columns = (map(tidy, _texts(column[:rows])) for column in self.columns.values())
+        return tuple(zip(*columns, strict=True))
 
     def sample(self, column: str) -> list[str]:
-        """The first cells that are not empty, without the cost of coding the column."""
-        cells = self.columns[column]
-        return [tidy(text) for text in cells.filter(pc.not_equal(cells, ""))[:50].to_pylist()]
+        """The first distinct values, without the cost of coding the whole column."""
+        values = self.columns[column]
+        for part in (values[:_SAMPLE], values) if column not in self._samples else ():
+            texts = map(tidy, _texts(pc.unique(part)[:100]))
+            self._samples[column] = list(filter(None, texts))
+            if self._samples[column]:
+                break
+        return self._samples[column]
 
     def keep_rows(self, wanted: Bool[np.ndarray, " rows"]) -> None:
-        self.set_columns({name: column.filter(wanted) for name, column in self.columns.items()})
+        mask = pa.array(wanted)
+        self.set_columns({name: column.filter(mask) for name, column in self.columns.items()})
 
     def set_columns(self, columns: dict[str, Any]) -> None:
-        self.columns = columns
-        self._cells.clear()
+        kept = (name for name in self._cells if columns.get(name) is self.columns[name])
+        self._cells, self.columns = {name: self._cells[name] for name in kept}, columns
+        self._samples.clear()
+
+    def add_column(self, name: str, values: Any, role: Role | None = None) -> str:
+        """Under this name, or one like it that is free."""
+        name = distinct_names([*self.columns, name])[-1]
+        self.columns[name] = values
+        self.roles |= {name: role} if role else {}
+        return name
+
+    def suppose(self, **options: Any) -> None:
+        """What a format or the other tables imply, where the user has not said otherwise."""
+        self.options = ReadOptions(**options).overlaid(self.options)
+
+    def ask(self, text: str, choices: Mapping[Answer, str], column: str = "") -> Answer:
+        """The user's answer. Without one the reading stops, and starts afresh once it is given."""
+        question = Question((self.name,), text, choices, column)
+        if (answer := question.answer_in(self.options.answers)) is None:
+            raise Asked(question)
+        self.note(f"as answered, {choices[answer][0].lower()}{choices[answer][1:]}")
+        return answer
 
     def note(self, text: str) -> None:
         self.notes.append(f"{self.name}: {text}")
+
+
+def holds_text(column: Any) -> bool:
+    return bool(pa.types.is_string(column.type))
+
+
+def _texts(column: Any) -> list[str]:
+    if pa.types.is_floating(column.type):
+        return list(map(as_text, column.to_numpy(zero_copy_only=False)))
+    texts = column.cast(pa.string())
+    return (texts.fill_null("") if texts.null_count else texts).to_numpy(False).tolist()
+
+
+def _coded(column: Any, exact: bool) -> Cells:
+    if not len(column):
+        return Cells.constant("", 0)
+    coded = pc.dictionary_encode(column, null_encoding="encode")
+    chunks = coded.chunks if isinstance(coded, pa.ChunkedArray) else [coded]
+    distinct = chunks[-1].dictionary  # the chunks share it
+    cells = Cells(np.concatenate([chunk.indices.to_numpy() for chunk in chunks]), _texts(distinct))
+    if not holds_text(distinct):
+        is_plain = pa.types.is_integer(distinct.type)
+    else:
+        is_plain = not distinct.null_count and (exact or _is_tidy(distinct))
+    # A null and an empty text, or two spellings of one value, become one.
+    return cells if is_plain else _joined(cells, cells.values if exact else map(tidy, cells.values))
+
+
+def _is_tidy(texts: Any) -> bool:
+    is_ascii = pc.all(pc.string_is_ascii(texts)).as_py()
+    return bool(is_ascii and pc.ascii_trim_whitespace(texts).equals(texts))
+
+
+def _joined(cells: Cells, values: Iterable[str]) -> Cells:
+    places: dict[str, int] = {}
+    moved = np.array([places.setdefault(value, len(places)) for value in values], np.int32)
+    return Cells(moved[cells.codes], list(places))
+
+
+def row_numbers(count: int, first: int = 0) -> Any:
+    return pa.array(np.arange(first, first + count))
 
 
 def tidy(text: str) -> str:
@@ -110,6 +212,10 @@ def tidy(text: str) -> str:
 
 def text_array(values: Iterable[str | None]) -> Any:
     return pa.array(values, pa.string())
+
+
+def text_values(values: Iterable[object]) -> Any:
+    return text_array([as_text(value) for value in values])
 
 
 def as_text(value: object) -> str:
@@ -145,59 +251,3 @@ def distinct_names(names: Iterable[str]) -> list[str]:
             unique = f"{name} ({repeats[name] + 1})"
         found[unique] = None
     return list(found)
-
-
-class Records:
-    """Collects rows that each name their own columns, as nodes in JSON or XML do."""
-
-    def __init__(self, name: str, kind: Kind | None) -> None:
-        self.name, self.kind = name, kind
-        self._columns: dict[str, list[str | None]] = {}
-        self._rows = 0
-
-    def __len__(self) -> int:
-        return self._rows
-
-    def add(self, record: Mapping[Any, object]) -> None:
-        for key, value in record.items():
-            if isinstance(value, str):
-                self._set(str(key), value)
-            elif (vector := _vector(value)) is not None:
-                for place, number in enumerate(vector):
-                    self._set(f"{key}[{place}]", as_text(number))
-            else:
-                self._set(str(key), as_text(value))
-        self._rows += 1
-        limits.check_table(self._rows, len(self._columns), self.name)
-
-    def _set(self, key: str, text: str) -> None:
-        if (column := self._columns.get(key)) is None:
-            limits.check_table(self._rows, len(self._columns) + 1, self.name)
-            column = self._columns[key] = []
-        if len(column) != self._rows:
-            del column[self._rows :]
-            column.extend([None] * (self._rows - len(column)))
-        column.append(text)
-
-    def table(self, roles: Mapping[str, Role] | None = None, **settings: Any) -> Table:
-        padded = (c + [None] * (self._rows - len(c)) for c in self._columns.values())
-        columns = dict(zip(distinct_names(self._columns), map(text_array, padded), strict=True))
-        fixed = {name: role for name, role in (roles or {}).items() if name in columns}
-        return Table(self.name, columns, kind=self.kind, roles=fixed, **settings)
-
-
-def text_columns(table: str, heading: str, values: Iterable[object]) -> dict[str, Any]:
-    """One typed column as text: several columns, if it holds lists of numbers."""
-    records = Records(table, None)
-    for value in values:
-        records.add({} if value is None else {heading: value})
-    return records.table().columns or {heading: text_array([None] * len(records))}
-
-
-def _vector(value: object) -> Sequence[object] | None:
-    """A list of numbers, such as an embedding, which becomes a column per entry."""
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, list | tuple) and value and all(type(v) in (int, float) for v in value):
-        return value
-    return None

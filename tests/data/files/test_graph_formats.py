@@ -59,7 +59,9 @@ def test_d3_links_count_nodes_from_zero():
 
 def test_json_keys_may_be_spelt_differently_from_record_to_record():
     nodes = [{"id": "a", "type": "t"}, {"ID": "b", "Type": "t"}]
-    assert ids(read({"g.json": json.dumps({"nodes": nodes})})) == {"t": ("a", "b")}
+    assert ids(read({"g.json": json.dumps({"nodes": nodes})}, answers=["as-it-is"])) == {
+        "t": ("a", "b")
+    }
 
 
 def test_sif_has_several_targets_and_lone_nodes():

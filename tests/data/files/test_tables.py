@@ -79,14 +79,13 @@ def test_typed_triples_may_give_types():
         ({"e.csv": "drug,effect,disease\na,treats,b"}, "header or data"),
         ({"e.csv": "source,weight\na,1"}, "nodes or edges"),
         ({"e.tsv": "1\t2\t7\n2\t3\t8\n3\t1\t9"}, "middle column"),
-        ({"n.csv": "id,name\n1,Ann\n1,Bob"}, "listed twice"),
+        ({"n.csv": "id,name\n1,Ann\n1,Bob", "e.csv": "from,to\n1,a"}, "listed twice"),
         ({"e.csv": "u1,i1,buy\nu2,i2,buy\nu1,i3,view"}, "middle column"),
         ({"e.txt": "u1 i1 5\nu2 i2 3\nu1 i2 4"}, "middle column"),
         ({PASTED: "ann knows bob, cy"}, "line 1"),
-        ({"n.csv": "id,name\n,Ann"}, "no id"),
-        ({"n.csv": 'id,pay\na,"1,234"\nb,12'}, "decimal mark"),
+        ({"n.csv": "id,name\n,Ann", "e.csv": "from,to\n1,a"}, "no id"),
+        ({"n.csv": 'id,pay\na,"1,234"\nb,12', "e.csv": "from,to\n1,a"}, "decimal mark"),
         ({"n.csv": "id,type\n1,a\n1,b", "e.csv": "source,target\n1,1"}, "a or b"),
-        ({"users.csv": "id\n1\n2", "r.csv": "user_id,movie_id\n1,2"}, "target type"),
         ({"e.csv": ""}, "empty"),
     ],
 )
@@ -108,7 +107,6 @@ def test_what_is_merged_created_and_skipped_is_reported():
     for text in (
         "1 duplicate",
         "Created 1",
-        "weight",
         "'R' as 'r'",
         "1 row(s) without",
         "merged 1",
@@ -182,9 +180,9 @@ def test_split_files():
     assert parts == {"ab": 0, "bc": 1, "ca": 2}
 
 
-def test_default_features_are_measurements_and_all_columns_stay_text():
+def test_default_features_are_measurements():
     text = "id,age,zip,class,agent,x,y,note\na,30,1,0,007,1,2,hi\nb,n/a,2,1,8,3,4,\nc,40,3,1,9,,,"
-    graph = read({"nodes.csv": text})
+    graph = read({"nodes.csv": text}, kind="nodes")
     nodes = graph.nodes["node"]
     assert nodes.feature_names == ("age",)
     assert nodes.features.ravel().tolist() == [30, 35, 40]
@@ -196,7 +194,7 @@ def test_default_features_are_measurements_and_all_columns_stay_text():
 
 @pytest.mark.parametrize("pair", ["1,200.5 -3", "1.200,5 −3", "1200,5 (3)", "1.2005e3 3-"])
 def test_numbers_as_people_write_them(pair):
-    graph = read({"nodes.csv": "id;v\na;{}\nb;{}".format(*pair.split())})
+    graph = read({"nodes.csv": "id;v\na;{}\nb;{}".format(*pair.split())}, kind="nodes")
     assert graph.nodes["node"].features.ravel().tolist() == [1200.5, -3]
 
 
@@ -212,7 +210,7 @@ def test_a_failed_reading_can_be_corrected_from_its_preview():
     result = read_graph(upload, options.corrected(preview.name, relation="trusts"))
     assert triples(result.graph) == {("bob", "trusts", "ann"), ("ann", "trusts", "cy")}
     assert result.tables[0].kind is Kind.EDGES
-    assert list(result.tables[0].roles.values()) == ["target", "skip", "source"]
+    assert list(result.tables[0].roles.values()) == ["target", "attribute", "source"]
 
 
 def test_options_are_a_value():
@@ -275,7 +273,7 @@ def test_a_first_triple_is_not_taken_for_a_header(line):
 
 def test_parquet_with_a_vector_column():
     frame = pd.DataFrame({"id": [1, 2], "name": ["Ann", None], "v": [[1.0, 2.0], [3.0, 4.5]]})
-    nodes = read({"people.parquet": frame.to_parquet()}).nodes["people"]
+    nodes = read({"people.parquet": frame.to_parquet()}, kind="nodes").nodes["people"]
     assert (nodes.ids, nodes.names) == (("1", "2"), ("Ann", "2"))
     assert nodes.features.tolist() == [[1, 2], [3, 4.5]]
 

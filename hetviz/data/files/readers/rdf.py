@@ -1,5 +1,6 @@
-"""Turtle and N-Triples: `rdf:type` gives types, literals attributes, and the rest edges."""
+"""RDF in three syntaxes: `rdf:type` gives types, literals attributes, and the rest edges."""
 
+import io
 import logging
 import re
 from collections import Counter
@@ -7,18 +8,26 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, Self
 from urllib.parse import unquote
+from xml.etree.ElementTree import ParseError
 
 import rdflib
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import iterparse
 from rdflib.term import Node as Term
 
 from hetviz.data.files import limits
 from hetviz.data.files.options import Kind, ReadOptions, Role
-from hetviz.data.files.sources import File
-from hetviz.data.files.table import Records, Table
+from hetviz.data.files.records import Records
+from hetviz.data.files.sources import File, NotAGraph
+from hetviz.data.files.table import Table
 from hetviz.errors import InputError
 
 # rdflib logs a traceback for each literal that does not fit its datatype; only the text is used.
 logging.getLogger("rdflib.term").setLevel(logging.ERROR)
+
+_XML = re.compile(rb"(\xef\xbb\xbf)?\s*<([?!]|[\w:]+\s+xml)")
+_DOCTYPE = re.compile(r"<!DOCTYPE\s+[\w:]+\s*(\[[^\]]*+\]\s*)?>")
+_ABBREVIATION = re.compile(r"""<!ENTITY\s+([\w.-]+)\s+(["'])([^"'&<>%\s]{0,200})\2\s*>""")
 
 Triple = tuple[Term, Term, Term]
 
@@ -89,8 +98,11 @@ def _in_one_language(literals: list[Triple]) -> list[Triple]:
 
 
 def _parse(file: File, encoding: str | None) -> list[Triple]:
-    limits.RDF_SIZE.check(len(file.data) / limits.MEGABYTE, file.name)
-    text = file.text(encoding)
+    if _XML.match(file.start):
+        declared = re.match(rb"""[^>]*encoding=["']([\w-]+)""", file.start)
+        text = file.text(encoding or (declared[1].decode() if declared else None), limits.RDF_SIZE)
+        return _parse_as("xml", "RDF/XML", file.name, _plain_xml(file.name, text))
+    text = file.text(encoding, limits.RDF_SIZE)
     if file.path.suffix.lower() != ".nt":
         return _parse_as("turtle", "Turtle", file.name, text)
     try:
@@ -101,6 +113,33 @@ def _parse(file: File, encoding: str | None) -> list[Triple]:
         with suppress(_BadSyntax):
             return _parse_as("turtle", "Turtle", file.name, text)
         raise
+
+
+def _plain_xml(name: str, text: str) -> str:
+    """Checked XML with no entities. Protégé's, which only abbreviate addresses, are written out."""
+    text = re.sub(r"^\s*(<\?xml[^>]*>)?", "", text)
+    if doctype := _DOCTYPE.search(text, 0, 100_000):
+        short = {key: address for key, _, address in _ABBREVIATION.findall(doctype[0])}
+        if len(short) == doctype[0].count("<!ENTITY"):
+            text, uses = text.replace(doctype[0], "", 1), re.compile(r"&([\w.-]+);")
+            added = sum(len(short.get(use[1], "")) for use in uses.finditer(text))
+            limits.RDF_SIZE.check((len(text) + added) / limits.MEGABYTE, name)
+            text = uses.sub(lambda use: short.get(use[1], use[0]), text)
+    depth = 0
+    try:
+        for event, element in iterparse(io.StringIO(text), ("start", "end"), forbid_dtd=True):
+            if not depth and element.tag.endswith("}Ontology"):
+                raise NotAGraph(
+                    f"{name} is OWL/XML, which hetviz does not read. Save it as Turtle."
+                )
+            depth += 1 if event == "start" else -1
+            limits.NESTING.check(depth, name)
+            element.clear()
+    except DefusedXmlException:
+        raise InputError(f"{name} declares XML entities, which hetviz never expands.") from None
+    except ParseError as error:
+        raise InputError(f"{name} is not well-formed XML: {error}.") from None
+    return text
 
 
 class _BadSyntax(InputError):

@@ -1,20 +1,32 @@
-"""Node-link JSON (networkx, D3, vis.js, graphology), Cytoscape JSON, and lists of records."""
+"""Node-link JSON (networkx, D3, vis.js, graphology), Cytoscape JSON, records and JSON Lines."""
 
 import json
 import re
 from typing import Any
 
 from hetviz.data.files import limits
+from hetviz.data.files.formats import JSON_LD, refusal
 from hetviz.data.files.headings import IDS, OWN, end_roles, first_of, header_score
 from hetviz.data.files.options import Kind, ReadOptions, Role
+from hetviz.data.files.readers.rows import lines_of
+from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File, NotAGraph
-from hetviz.data.files.table import Records, Table, as_text
+from hetviz.data.files.table import Table, as_text
 from hetviz.errors import InputError
 
 _NODE_KEYS = ("nodes", "vertices", "entities")
-_EDGE_KEYS = ("edges", "links", "relationships", "relations", "triples")
+_EDGE_KEYS = ("edges", "links", "relationships", "relations", "triples", "rels")
 _GROUPS = ("nodes", "edges")  # what Cytoscape means by an element's `group`, which is no type
+_RELATIONSHIP_KEYS = {
+    "start": "source",
+    "end": "target",
+    "label": ":TYPE",
+    "source_ref": "source",
+    "target_ref": "target",
+    "relationship_type": ":TYPE",
+}
 _WRAPPERS = ("data", "attributes", "properties", "metadata")
+_TWO_RECORDS = re.compile(r"\s*+\{.*\}\s*\n\s*+\{")
 
 
 def read_json(file: File, options: ReadOptions) -> list[Table]:
@@ -26,6 +38,10 @@ def read_json(file: File, options: ReadOptions) -> list[Table]:
             document = only
         case {"graphs": [_, *_] as graphs} if not _lists(document):
             raise InputError(f"{file.name} holds {len(graphs):,} graphs. Save one in its own file.")
+        case {"@context": _} | [{"@context": _}, *_] | {"@graph": _}:
+            raise NotAGraph(refusal(file.name, JSON_LD))
+        case {"type": "bundle", "objects": list() as objects}:  # STIX
+            document = objects
     top = document if isinstance(document, dict) else {}
     for wrapper in ("graph", "elements", "data", "elements"):
         if isinstance(document, dict) and not _lists(document):
@@ -33,26 +49,49 @@ def read_json(file: File, options: ReadOptions) -> list[Table]:
     if isinstance(document, list):
         return _from_list(file, document)
     lists = _lists(document)
-    if not lists:
+    others = _other_tables(file.name, document, lists)
+    if not lists and not others:
         raise NotAGraph(f"{file.name} is JSON, but has no list of nodes, edges or links.")
     nodes = [item for key, items in lists.items() if _is(key, _NODE_KEYS) for item in _keyed(items)]
     edges = [item for key, items in lists.items() if _is(key, _EDGE_KEYS) for item in _keyed(items)]
     if isinstance(adjacency := document.get("adjacency"), list):
         edges += _from_adjacency(file.name, nodes, adjacency)
-    return _tables(file.name, nodes, edges, _undirected(top | document))
+    tables = _tables(file.name, nodes, edges, _undirected(top | document))
+    if nodes and edges:  # the rest describes the graph
+        return tables
+    for table in tables:
+        table.guessed = True
+    return tables + others
+
+
+def _other_tables(name: str, document: Any, known: dict[str, Any]) -> list[Table]:
+    """Any other list of records, such as "users", is a table of a database."""
+    tables = []
+    for key, items in document.items() if isinstance(document, dict) else ():
+        is_list = key not in (*known, "adjacency") and isinstance(items, list) and items
+        if is_list and all(isinstance(item, dict) for item in items):
+            limits.FILES.check(len(tables) + 1, name)
+            tables.append(_records(f"{name}: {key}", None, items).table(title=key, optional=True))
+    return tables
 
 
 def _parse(file: File, encoding: str | None) -> Any:
-    limits.JSON_SIZE.check(len(file.data) / limits.MEGABYTE, file.name)
-    limits.JSON_PARTS.check(file.data.count(b"{") + file.data.count(b"["), file.name)
+    """One value; or for JSON Lines, the list of its values."""
+    data = file.data(limits.JSON_SIZE)
+    limits.JSON_PARTS.check(data.count(b"{") + data.count(b"["), file.name)
+    text = file.text(encoding or json.detect_encoding(data))  # JSON's first bytes tell
+    decode = json.JSONDecoder(object_pairs_hook=_object).decode
+    lines = (line for line in lines_of(text) if not line.isspace())
+    is_lines = file.path.suffix in (".jsonl", ".ndjson") or _TWO_RECORDS.match(text)
+    values: list[Any] = []
     try:
-        return json.loads(file.text(encoding) if encoding else file.data, object_pairs_hook=_object)
+        values.extend(map(decode, lines) if is_lines else [decode(text)])
     except RecursionError:
         raise _too_deep(file.name) from None
-    except UnicodeError:
-        return file.text("utf-8")  # raises the message about encodings
     except ValueError as error:
-        raise InputError(f"{file.name} is not valid JSON: {error}.") from None
+        where = f" in record {len(values) + 1:,}" if is_lines else ""
+        raise InputError(f"{file.name} is not valid JSON{where}: {error}.") from None
+    return values if is_lines else values[0]
 
 
 def _too_deep(name: str) -> InputError:
@@ -102,18 +141,38 @@ def _from_adjacency(name: str, nodes: list[Any], adjacency: list[Any]) -> list[A
 
 
 def _from_list(file: File, items: list[Any]) -> list[Table]:
-    """Cytoscape's flat list of elements, or one table as a list of records."""
+    """A list of nodes and edges together, or one table as a list of records."""
+    if all(isinstance(item, dict) for item in items):
+        edges = [item for item in items if _is_tagged_edge(item)]
+        nodes = [item for item in items if not _is_tagged_edge(item)]
+        if edges and (nodes or "start" in edges[0]):
+            return _tables(file.name, nodes, edges, undirected=False)
     if items and all(isinstance(i, dict) and isinstance(i.get("data"), dict) for i in items):
         edges = [item for item in items if _is_edge(item)]
         nodes = [item for item in items if not _is_edge(item)]
         return _tables(file.name, nodes, edges, undirected=False)
     first = items[0] if items else None
-    if not (isinstance(first, list) or (isinstance(first, dict) and header_score(list(first)))):
+    is_record = isinstance(first, dict) and (header_score(list(first)) or len(items) > 1)
+    if not (isinstance(first, list) or is_record):
         raise NotAGraph(f"{file.name} is JSON, but its list holds neither nodes nor edges.")
     kind = Kind.EDGES if isinstance(first, list) else None
     table = _records(file.name, kind, items).table()
     table.header = False if kind else None
     return [table]
+
+
+def _is_tagged_edge(record: dict[str, Any]) -> bool:
+    """Neo4j's APOC and STIX both call an edge a relationship."""
+    return record.get("type") in ("relationship", "edge")
+
+
+def _untagged(record: dict[str, Any]) -> dict[str, Any]:
+    """With the usual keys in place of APOC's and STIX's, and their mark of a node or an edge."""
+    is_node = record.get("type") == "node" and ("labels" in record or "properties" in record)
+    if not is_node and record.get("type") != "relationship":
+        return record
+    keys = {"labels": ":LABEL"} if is_node else _RELATIONSHIP_KEYS
+    return {keys.get(key, key): value for key, value in record.items() if key != "type"}
 
 
 def _is_edge(element: dict[str, Any]) -> bool:
@@ -158,7 +217,7 @@ def _records(name: str, kind: Kind | None, items: list[Any]) -> Records:
         if not isinstance(item, dict):
             raise InputError(f"{name}: entry {number} is {as_text(item)[:40]!r}, not an object.")
         _check_depth(name, item, 1)
-        records.add(_respelt(_flattened(item, kind), spellings))
+        records.add(_respelt(_flattened(_untagged(item), kind), spellings))
     return records
 
 

@@ -2,13 +2,14 @@
 
 import re
 import sys
-from collections.abc import Iterator
 
 from hetviz.data.files import limits
-from hetviz.data.files.grid import is_comment, settle_header
 from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.readers.grid import is_comment, settle_header
+from hetviz.data.files.readers.rows import lines_of
+from hetviz.data.files.records import Records
 from hetviz.data.files.sources import PASTED, NotAGraph
-from hetviz.data.files.table import Records, Table, text_array
+from hetviz.data.files.table import Table, text_array
 from hetviz.errors import InputError
 
 _LONGEST_LINE = 2000
@@ -27,11 +28,6 @@ _SEPARATORS = tuple(
 )
 _FACT = re.compile(r"(\w+)\(([^,()]+),([^,()]+)\)\.?")
 _TYPED_ID = re.compile(r"([^\W\d][\w ]*):(?!/)(.+)")
-
-
-def lines_of(text: str) -> Iterator[str]:
-    """Lines with their ends. `splitlines` would copy them all, and break at form feeds too."""
-    return (found[0] for found in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
 
 
 def sif_tables(name: str, text: str, delimiter: str | None) -> list[Table]:
@@ -66,6 +62,9 @@ def typed_table(name: str, text: str) -> Table:
             raise error(
                 f"{name}, line {number}: cannot split {line[:80]!r} into {shape}. Put commas "
                 "between them, as in: Ada Lovelace, worked with, Charles Babbage"
+                if width or name == PASTED
+                else f"{name} is in no format that hetviz reads: line {number}, {line[:80]!r}, is "
+                "neither a row of a table nor a source, a relation and a target."
             )
         width = len(parts)
         for column, part in zip(columns, parts, strict=False):
@@ -73,8 +72,8 @@ def typed_table(name: str, text: str) -> Table:
     if not width:
         raise NotAGraph(f"{name} has no triples.")
     _drop_full_stops(columns[0], columns[width - 1])
-    table = Table(name, {f"column {i + 1}": text_array(columns[i]) for i in range(width)})
-    settle_header(table, None, typed=True)
+    table = Table(name, {})
+    settle_header(table, [text_array(cells) for cells in columns[:width]], None, typed=True)
     if name == PASTED and table.header is False:
         _split_types(table)
         spellings = {text.casefold(): text for text in (*columns[0], *columns[width - 1])}

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hetviz.data.files.headings import OWN, RELATIONS, end_roles, first_of, header_score
-from hetviz.data.files.table import Table, distinct_names, tidy
+from hetviz.data.files.numbers import is_plain_number
+from hetviz.data.files.table import Table, distinct_names, holds_text, tidy
 
 HEAD = 50  # the rows in which a delimiter and a header are looked for
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.I)
@@ -30,7 +31,9 @@ def find_start(head: Sequence[Sequence[str]], header: bool | None) -> int:
     }
     if not filled:
         return len(head)
-    widest = max(filled.values())
+    widest, above = max(filled.values()), head[max(min(filled) - 1, 0)]
+    if header is not False and len(above) == widest and header_score(above) >= 3:
+        return max(min(filled) - 1, 0)  # numpy and SNAP put "# " before the header
     if header is not False:
         # A header is no lower than just below the first full row, which may group the columns.
         last = next(place for place, count in filled.items() if count == widest) + 1
@@ -45,9 +48,9 @@ def find_start(head: Sequence[Sequence[str]], header: bool | None) -> int:
     return next(place for place, count in filled.items() if count > 1 or widest < 3)
 
 
-def grid_table(name: str, columns: Sequence[Any], above: Sequence[Sequence[str]]) -> Table:
-    """A table with numbered columns, still holding its header row."""
-    table = Table(name, dict(zip(distinct_names([""] * len(columns)), columns, strict=True)))
+def grid_table(name: str, above: Sequence[Sequence[str]]) -> Table:
+    """A table with no columns yet, which knows what stood above it."""
+    table = Table(name, {}, comments="\n".join(map(" ".join, above)))
     titles = [row for row in above if any(map(str.strip, row)) and not is_comment(row)]
     if titles:
         shown = " ".join(filter(None, titles[0]))[:40]
@@ -55,27 +58,38 @@ def grid_table(name: str, columns: Sequence[Any], above: Sequence[Sequence[str]]
     return table
 
 
-def settle_header(table: Table, header: bool | None, typed: bool = False) -> None:
-    """Takes the first row as column names if it is a header."""
+def settle_header(
+    table: Table,
+    columns: Sequence[Any],
+    header: bool | None,
+    typed: bool = False,
+    first: Sequence[str] | None = None,
+) -> None:
+    """Gives the table these columns, named by their first row if that is a header.
+
+    Columns of numbers cannot hold their headings, so that row may be given as `first`.
+    """
+    table.set_columns(dict(zip(distinct_names([""] * len(columns)), columns, strict=True)))
     _drop_blank_rows(table)
     if not len(table):
         return
-    first = table.head(1)[0]
+    first = [tidy(cell) for cell in first] if first else table.head(1)[0]
     table.header = _has_header(table, first, typed) if header is None else header
     table.header_in_doubt = table.header is None
-    names = distinct_names(first if table.header else [""] * len(first))
-    columns = {
+    headings = [first[0].removeprefix("# "), *first[1:]] if table.header else [""] * len(first)
+    names = distinct_names(headings)
+    table.set_columns({
         name: column[1:] if table.header else column
         for name, heading, column in zip(names, first, table.columns.values(), strict=True)
         if heading or not pc.all(_blank(column)).as_py()
-    }
-    table.set_columns(columns)
-    if len(table) and not table.header_in_doubt and not any(name.startswith(OWN) for name in names):
+    })  # fmt: skip
+    is_plain = table.exact or any(name.startswith(OWN) for name in names)
+    if len(table) and not table.header_in_doubt and not is_plain:
         _drop_other_rows(table)
 
 
 def _blank(column: Any) -> Any:
-    return pc.equal(pc.utf8_trim_whitespace(column), "")
+    return pc.equal(pc.utf8_trim_whitespace(column), "") if holds_text(column) else column.is_null()
 
 
 def _rows_where_all(table: Table, test: Any) -> np.ndarray:
@@ -100,13 +114,15 @@ def _has_header(table: Table, first: Sequence[str], typed: bool) -> bool | None:
     score = header_score(first)
     if score >= 3:
         return True
+    if len(first) > 2 and not first[0] and all(first[1:]):  # the empty corner of a matrix
+        return True
     below = [column[1:] for column in table.columns.values()]
     # An end of the first edge may come back at either end; a relation only in its own column.
-    ends = below if len(below) <= 3 else []
+    ends = list(filter(holds_text, below)) if len(below) <= 3 else []
     recurs = [
         any(pc.any(pc.equal(pc.utf8_trim_whitespace(c), cell)).as_py() for c in ends or [column])
-        for cell, column in zip(first, below, strict=True)
-        if cell
+        for cell, column in zip(first[:20], below, strict=False)
+        if cell and holds_text(column)
     ]
     names_ends = bool(end_roles(first))
     if any(recurs) and (score < 2 or names_ends):
@@ -122,29 +138,32 @@ def _has_header(table: Table, first: Sequence[str], typed: bool) -> bool | None:
     return True if any(all(map(is_plain_number, cells)) for cells in samples) else None
 
 
-def is_plain_number(text: str) -> bool:
-    return re.fullmatch(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", text) is not None
-
-
 def _drop_other_rows(table: Table) -> None:
     """Totals, comments, and the header again where files were joined."""
-    last = [tidy(column[-1].as_py() or "") for column in table.columns.values()]
+    texts = [column for column in table.columns.values() if holds_text(column)]
+    last = [tidy(column[-1].as_py() or "") for column in texts]
     label, *rest = [cell for cell in last if cell] or [""]
     is_sum = not any(character.isalpha() for cell in rest for character in cell)
     dropped = np.zeros(len(table), bool)
-    if table.header and len(last) > 1 and _TOTAL.fullmatch(label) and is_sum:
+    if table.header and len(table.columns) > 1 and _TOTAL.fullmatch(label) and is_sum:
         dropped[-1] = True
         table.note(f"skipped the last row, {label!r}, as a row of totals.")
-    if len(last) > 1 and (again := _rows_where_all(table, lambda n, c: pc.equal(c, n))).any():
+    is_text = len(texts) == len(table.columns) > 1
+    if is_text and (again := _rows_where_all(table, lambda n, c: pc.equal(c, n))).any():
         dropped |= again
         table.note(f"skipped {again.sum():,} row(s) that repeat the header.")
-    first = next(iter(table.columns.values()))
-    if (
-        comments := np.asarray(pc.match_substring_regex(first, r"^(# |```|\s*:?-{3,}:?\s*$)"))
-    ).any():
+    if (comments := _comments(texts[0])).any():
         dropped |= comments
         table.note(
             f"skipped {comments.sum():,} comment or ruler row(s), which start with '# ' or '---'."
         )
     if dropped.any():
         table.keep_rows(~dropped)
+
+
+def _comments(texts: Any) -> np.ndarray:
+    """The pattern is slow, so it runs only on cells that start with a space or a mark."""
+    rows = np.flatnonzero(np.asarray(pc.less(texts, "/")) | np.asarray(pc.starts_with(texts, "`")))
+    found = np.zeros(len(texts), bool)
+    found[rows] = pc.match_substring_regex(texts.take(rows), r"^(# |```|\s*:?-{3,}:?\s*$)")
+    return found

@@ -13,11 +13,12 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
 from hetviz.data.files import limits
-from hetviz.data.files.grid import is_plain_number
 from hetviz.data.files.headings import OWN
+from hetviz.data.files.numbers import is_plain_number
 from hetviz.data.files.options import Kind, ReadOptions, Role
+from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File, NotAGraph
-from hetviz.data.files.table import Records, Table
+from hetviz.data.files.table import Table
 from hetviz.errors import InputError
 
 _STRUCTURE = {"node": ("id",), "edge": ("source", "target")}
@@ -47,14 +48,17 @@ def read_xml(file: File, options: ReadOptions) -> list[Table]:
 
 
 def _closed_elements(file: File, encoding: str | None) -> Iterator[tuple[Element, list[Element]]]:
-    stream = io.StringIO(file.text(encoding)) if encoding else io.BytesIO(file.data.lstrip())
+    stream = io.StringIO(file.text(encoding)) if encoding else io.BytesIO(file.data().lstrip())
     parents: list[Element] = []
     held = 0
     for event, element in iterparse(stream, ("start", "end")):
         if event == "start":
             element.tag = element.tag.rpartition("}")[2]
             if not parents and element.tag not in ("graphml", "gexf"):
-                raise NotAGraph(f"{file.name} is XML, but neither GraphML nor GEXF.")
+                raise NotAGraph(
+                    f"{file.name} is XML of the kind <{element.tag[:40]}>, which hetviz does not "
+                    "read. Save it as GraphML, GEXF or RDF."
+                )
             parents.append(element)
             held += 1
             limits.NESTING.check(len(parents), file.name)

@@ -15,7 +15,9 @@ def unify(columns: Sequence[tuple[Table, Cells]], what: str, notes: list[str]) -
     uses: Counter[str] = Counter()
     for table, cells in columns:
         if _is_typed(table):
-            counts = np.bincount(cells.codes, minlength=len(cells.values)).tolist()
+            counts = [len(cells.codes)] * len(cells.values)
+            if len(counts) > 1:
+                counts = np.bincount(cells.codes, minlength=len(counts)).tolist()
             uses.update(dict(zip(cells.values, counts, strict=True)))
     usual: dict[str, str] = {}
     for name in sorted(

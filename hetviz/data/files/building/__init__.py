@@ -1,0 +1,1 @@
+"""Tables whose columns have roles, into nodes and edges."""

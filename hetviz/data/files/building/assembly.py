@@ -1,0 +1,187 @@
+"""Tables whose columns have roles, into a graph."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from hetviz.data.files import headings as h
+from hetviz.data.files import limits
+from hetviz.data.files.building import edge_values
+from hetviz.data.files.building.edge_sets import NO_SPLIT, Batch, EdgeRows, edge_sets
+from hetviz.data.files.building.endpoints import NOWHERE, Endpoints
+from hetviz.data.files.building.groups import groups_of
+from hetviz.data.files.building.links import link_edges
+from hetviz.data.files.building.node_sets import node_sets
+from hetviz.data.files.building.nodes import register_nodes, type_cells, types_in_ids
+from hetviz.data.files.building.spelling import unify
+from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.table import Cells, Table
+from hetviz.errors import InputError, listing, unknown
+from hetviz.graph import Graph
+
+NO_RELATION = "edge"
+_ENDS = (Role.SOURCE, Role.TARGET)
+
+
+def assemble(name: str, tables: Sequence[Table], notes: list[str]) -> Graph:
+    node_tables = [table for table in tables if table.kind is Kind.NODES]
+    # Tables that say nothing of types come last, to find the nodes that the others created.
+    edge_tables = sorted((table for table in tables if table.kind is Kind.EDGES), key=_lacks_types)
+    limits.EDGES.check(sum(map(len, edge_tables)), "The graph")
+    for table in edge_tables:
+        edge_values.apply_filters(table)
+    typed = [(table, type_cells(table)) for table in node_tables]
+    has_types = any(any(cells.values) for _, cells in typed)
+    typed += [(t, _end_types(t, end, has_types)) for t in edge_tables for end in _ENDS]
+    types = unify(typed, "node types", notes)
+    relations = unify([(table, _relations(table)) for table in edge_tables], "relations", notes)
+
+    register = register_nodes(node_tables, types[: len(node_tables)], notes)
+    endpoints, end_types = Endpoints(register), iter(types[len(node_tables) :])
+    batches: list[Batch] = []
+    for table, column in ((t, c) for t in node_tables for c in t.columns_with(Role.LINK)):
+        batches.append(link_edges(table, column, endpoints))
+        limits.EDGES.check(sum(len(batch.edges.sources) for batch in batches), "The graph")
+    for table, named in zip(edge_tables, relations, strict=True):
+        batches += _batches(
+            table, named, (next(end_types), next(end_types)), endpoints, edge_tables
+        )
+    limits.EDGES.check(sum(len(batch.edges.sources) for batch in batches), "The graph")
+    _check_relations(tables, {batch.name for batch in batches})
+    if not register.ids:
+        raise InputError(
+            f"There are no nodes or edges in {listing(t.name for t in tables) or name}."
+        )
+    notes += endpoints.notes()
+    places = register.places()
+    edges = edge_sets(batches, places, notes)
+    nodes = node_sets(register, places, notes)
+    if timed := dict.fromkeys(edges.time for edges in edges.values() if edges.time):
+        notes.append(f"The time of edges is in {listing(timed)}.")
+    labels = (
+        (places.type_of(register.rows[table][0]), table.label)
+        for table in node_tables
+        if table.label and len(table)
+    )
+    label = next((pair for pair in labels if pair[1] in nodes[pair[0]].attributes), None)
+    own = [note for table in tables for note in table.notes]
+    return Graph(name, nodes, edges, notes=tuple(dict.fromkeys(own + notes)), label=label)
+
+
+def _check_relations(tables: Sequence[Table], names: set[str]) -> None:
+    """A correction that matches nothing is a typing mistake, and must not pass for applied."""
+    for table in tables:
+        for relation in table.options.undirected_relations.keys() - names:
+            raise unknown("relation", relation, sorted(names))
+        for old, new in table.options.renamed.items():
+            if not any(name == new or name.startswith(f"{new}_") for name in names):
+                raise unknown("relation", old, sorted(names))
+
+
+def _lacks_types(table: Table) -> bool:
+    return not (
+        table.options.source_type
+        or table.options.target_type
+        or table.columns_with(Role.SOURCE_TYPE, Role.TARGET_TYPE)
+        or any(h.noun(column) for column in table.columns_with(*_ENDS) if table.header)
+    )
+
+
+def _end_types(table: Table, end: Role, are_listed: bool) -> Cells:
+    if chosen := getattr(table.options, f"{end}_type"):
+        return Cells.constant(chosen, len(table))
+    cells = table.cells_with(Role(f"{end}_type"))
+    if not any(cells.values) and not are_listed:
+        cells = types_in_ids(table.cells_with(end))
+    limits.NODE_TYPES.check(len(cells.values) - 1, table.name)
+    return cells
+
+
+def _relations(table: Table) -> Cells:
+    if table.options.relation or (column := table.column_with(Role.RELATION)) is None:
+        name = table.options.relation or h.own_name(table.title) or NO_RELATION
+        return Cells.constant(name, len(table))
+    cells = table.cells(column)
+    if len(cells.values) > limits.RELATIONS.most:
+        raise InputError(
+            f"{table.name}: {column!r} holds {len(cells.values):,} relations, and the limit is "
+            f"{limits.RELATIONS}. Give it another role (--role COLUMN=attribute)."
+        )
+    if blank := int((~cells.filled()).sum()):
+        table.note(f"{blank:,} edge(s) have no relation, and were given {NO_RELATION!r}.")
+    return cells.renamed([name or NO_RELATION for name in cells.values])
+
+
+def _batches(
+    table: Table,
+    relations: Cells,
+    types: tuple[Cells, Cells],
+    endpoints: Endpoints,
+    tables: Sequence[Table],
+) -> Iterator[Batch]:
+    def renamed(cells: Cells) -> Cells:
+        return cells.renamed([table.options.renamed.get(name, name) for name in cells.values])
+
+    relations = renamed(relations)
+    relations = (
+        renamed(edge_values.split_relations(table, relations))
+        if table.options.split_by
+        else relations
+    )
+    for kind, ids in table.unlinked.items():
+        endpoints.found(kind, ids)
+    time = table.column_with(Role.TIME)
+    rows = EdgeRows(
+        endpoints.numbers(table, Role.SOURCE, types[0], relations),
+        endpoints.numbers(table, Role.TARGET, types[1], relations),
+        _undirected(table, relations),
+        _split(table, tables),
+        {
+            edge_values.attribute_name(column): edge_values.edge_values(table, column)
+            for column in table.columns_with(Role.ATTRIBUTE, Role.TIME)
+        },
+        time and edge_values.attribute_name(time),
+    )
+    codes, whole = relations.codes, (rows.sources != NOWHERE) & (rows.targets != NOWHERE)
+    if not whole.all():
+        table.note(
+            f"skipped {(~whole).sum():,} row(s) without a source or a target, the first being "
+            f"row {whole.argmin() + 1:,} of its data."
+        )
+        rows, codes = rows.take(whole), codes[whole]
+    return (
+        Batch(relations.values[code], rows.take(part), table) for code, part in groups_of(codes)
+    )
+
+
+def _undirected(table: Table, relations: Cells) -> np.ndarray:
+    options, column = table.options, table.column_with(Role.DIRECTION)
+    usual = table.undirected if options.undirected is None else options.undirected
+    found = np.full(len(table), usual)
+    if column is not None and options.undirected is None:
+        is_negated = h.squeezed(column) == "undirected"
+        flags = {word: flag == is_negated for word, flag in h.BOOLEANS.items()}
+        found = _decoded(table, column, h.DIRECTIONS | flags | {"": usual}, "direction").astype(
+            bool
+        )
+    for name, undirected in options.undirected_relations.items():
+        if name in relations.values:
+            found[relations.codes == relations.values.index(name)] = undirected
+    return found
+
+
+def _split(table: Table, tables: Sequence[Table]) -> np.ndarray:
+    if column := table.column_with(Role.SPLIT):
+        return _decoded(table, column, {**h.SPLITS, "": NO_SPLIT}, "split")
+    # A lone test.csv is just a file's name.
+    named = {h.split_named(other.title) for other in tables} - {None}
+    part = h.split_named(table.title) if len(named) > 1 else None
+    return np.full(len(table), NO_SPLIT if part is None else part, np.int8)
+
+
+def _decoded(table: Table, column: str, meanings: Mapping[str, int], what: str) -> np.ndarray:
+    cells = table.cells(column)
+    for value in cells.values:
+        if value.casefold() not in meanings:
+            raise InputError(f"{table.name}: {unknown(what, value, filter(None, meanings))}")
+    return np.array([meanings[v.casefold()] for v in cells.values], np.int8).take(cells.codes)

@@ -1,0 +1,69 @@
+"""LDBC's Social Network Benchmark: bars between cells, and each table in numbered parts."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import pyarrow as pa
+
+from hetviz.data.files.layouts.folder import Folder, stated
+from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.sources import File
+from hetviz.data.files.table import Table
+from hetviz.errors import InputError
+
+NAME = "LDBC"
+_PART = re.compile(r"(?:(\w+?)_\d+_\d+|(\w+)/part-\d+[^/]*)\.csv$")
+_SUBTYPES = {
+    **dict.fromkeys(("city", "country", "continent"), "place"),
+    **dict.fromkeys(("company", "university"), "organisation"),
+}
+
+
+def _by_table(files: Sequence[File]) -> dict[str, list[File]]:
+    found: dict[str, list[File]] = {}
+    for file in files:
+        part = _PART.search(str(file.path)[-300:])
+        if part and not re.search(r"updateStream|(^|/)(inserts|deletes)/", file.name):
+            found.setdefault(part[1] or part[2], []).append(file)
+    return found
+
+
+def marks(files: Sequence[File]) -> list[File]:
+    """One file stands for all, since they are in several folders."""
+    firsts = [parts[0] for parts in _by_table(files).values()]
+    has_bars = [file for file in firsts if b"|" in file.start.partition(b"\n")[0]]
+    return has_bars[:1] if len(has_bars) > 1 else []
+
+
+def tables(folder: Folder) -> Iterator[Table]:
+    parts = _by_table(folder.files)
+    types = {title.casefold(): title for title in parts if "_" not in title}
+    for title, files in parts.items():
+        table = _joined([folder.table(file, "|", header=True) for file in files])
+        table.title = title
+        if len(words := title.split("_")) != 3:  # its keys, if it has any, are found as any are
+            yield table
+            continue
+        source, target = (
+            types.get(_SUBTYPES.get(w.casefold(), w.casefold()), w) for w in words[::2]
+        )
+        columns = [column for column in table.columns if not column.endswith("Date")]
+        ends = dict(zip(columns, (Role.SOURCE, Role.TARGET), strict=False))
+        yield stated(
+            table, Kind.EDGES, ends, relation=words[1], source_type=source, target_type=target
+        )
+
+
+def _joined(parts: list[Table]) -> Table:
+    first, *rest = [part for part in parts if len(part)] or parts[:1]
+    for part in rest:
+        if list(part.columns) != list(first.columns):
+            raise InputError(f"{part.name} should have the same header as {first.name}.")
+    if rest:
+        texts = {
+            name: [p.columns[name].cast(pa.string()) for p in (first, *rest)]
+            for name in first.columns
+        }
+        chunks = {name: [c for part in each for c in part.chunks] for name, each in texts.items()}
+        first.set_columns({name: pa.chunked_array(each) for name, each in chunks.items()})
+    return first

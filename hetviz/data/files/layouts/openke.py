@@ -1,0 +1,36 @@
+"""OpenKE: each file starts with its count of rows, and a triple is head, tail and relation."""
+
+from collections.abc import Iterator, Sequence
+
+from hetviz.data.files.layouts.folder import Folder, matching, named, pairs, stated, translated
+from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.sources import File
+from hetviz.data.files.table import Table
+
+NAME = "OpenKE"
+
+
+def marks(files: Sequence[File]) -> list[File]:
+    return [f for f in matching(files, r"(train|triple|valid|test)2id\.txt") if _has_count(f)]
+
+
+def tables(folder: Folder) -> Iterator[Table]:
+    if entities := folder.find("entity2id.txt"):
+        table = named(_table(folder, entities), "name", "id")
+        yield stated(table, Kind.NODES, {"id": Role.ID, "name": Role.NAME}, node_type="entity")
+    relations = folder.find("relation2id.txt")
+    names = pairs(_table(folder, relations), 1, 0) if relations else {}
+    roles = {"head": Role.SOURCE, "tail": Role.TARGET, "relation": Role.RELATION}
+    for file in marks(folder.files):
+        if len(table := named(_table(folder, file), *roles)):
+            translated(table, "relation", names)
+            table.title = table.title.replace("triple", "train").removesuffix("2id")
+            yield stated(table, Kind.EDGES, roles, source_type="entity", target_type="entity")
+
+
+def _has_count(file: File) -> bool:
+    return file.start.removeprefix(b"\xef\xbb\xbf").partition(b"\n")[0].strip().isdigit()
+
+
+def _table(folder: Folder, file: File) -> Table:
+    return folder.table(file, "\t" if b"\t" in file.start else " ", skip=int(_has_count(file)))

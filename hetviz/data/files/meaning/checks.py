@@ -1,0 +1,238 @@
+"""Whether the tables, as they were taken, make a plausible graph. Where not, the user is asked."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from hetviz.data.files import headings as h
+from hetviz.data.files.meaning import shapes
+from hetviz.data.files.meaning.chosen import by_column, chosen_roles
+from hetviz.data.files.meaning.owners import Owner
+from hetviz.data.files.numbers import looks_numeric, looks_whole
+from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.questions import Answer
+from hetviz.data.files.table import Link, Table, row_numbers
+from hetviz.errors import InputError, listing
+
+_ENDS = (Role.SOURCE, Role.TARGET)
+_MOST_FEATURES = 64  # more are a vector, and no keys
+_MOST_SUGGESTED = 4  # columns to turn into nodes
+
+
+def check_tables(tables: Sequence[Table]) -> None:
+    if any(table.about or f"{h.OWN}type" in table.columns for table in tables):  # an export
+        return
+    nodes = [table for table in tables if table.kind is Kind.NODES and len(table)]
+    owners = [Owner(t, h.own_name(t.title), t.column_with(Role.ID) or "") for t in nodes]
+    for table in [table for table in tables if table.kind is Kind.EDGES and len(table)]:
+        _check_blank_ends(table)
+        _check_lists_of_ends(table, owners)
+        _check_merged_rows(table)
+    _check_pointers(tables, owners)
+    edges = [table for table in tables if table.kind is Kind.EDGES and len(table)]
+    if edges:
+        _check_ends_are_listed(edges, owners)
+    elif not any(table.column_with(Role.LINK) for table in nodes):
+        _check_no_edges([table for table in nodes if table.guessed])
+
+
+def _check_blank_ends(table: Table) -> None:
+    source, target = (table.cells_with(end) for end in _ENDS)
+    for end, cells in zip(_ENDS, (source, target), strict=True):
+        if not any(cells.values):
+            raise InputError(
+                f"{table.name}: its {end} column, {table.column_with(end)!r}, is empty, so it has "
+                f"no edges. Fill it in, or give another column that role (--role COLUMN={end})."
+            )
+    filled = source.filled()
+    if (
+        filled[0]
+        and 5 * (blank := (~filled & target.filled()).sum()) > len(table)
+        and table.guessed
+    ):
+        choices = {
+            Answer.FILL_DOWN: "An empty source is the one above it.",
+            Answer.AS_IT_IS: "Rows without a source are skipped.",
+        }
+        text = f"{blank:,} of its {len(table):,} rows have no source. What do they mean?"
+        if table.ask(text, choices) is Answer.FILL_DOWN:
+            above = np.maximum.accumulate(np.where(filled, np.arange(len(table)), 0))
+            columns = table.columns_with(Role.SOURCE, Role.SOURCE_TYPE, Role.SOURCE_NAME)
+            table.set_columns(table.columns | {c: table.columns[c].take(above) for c in columns})
+
+
+def _check_lists_of_ends(table: Table, owners: Sequence[Owner]) -> None:
+    told = by_column(table, table.options.separators)
+    for column in table.columns_with(*_ENDS):
+        if column in told:
+            shapes.row_per_entry(table, column, re.escape(told[column]))
+        elif (
+            table.guessed
+            and table.is_text(column)
+            and (found := _listing_cell(table, column, owners))
+        ):
+            choices = {
+                Answer.SEVERAL: "The cell lists several nodes, and each gets an edge.",
+                Answer.ONE: "The whole cell is one node.",
+            }
+            text = f"Column {column!r} has cells such as {found[0][:60]!r}. Is that one node or several?"
+            if table.ask(text, choices, column) is Answer.SEVERAL:
+                shapes.row_per_entry(table, column, found[1])
+
+
+def _listing_cell(table: Table, column: str, owners: Sequence[Owner]) -> tuple[str, str] | None:
+    """A cell whose entries are nodes elsewhere, and its separator."""
+    values = table.cells(column).values
+    if not (separator := shapes.likely_separator(values)):
+        return None
+    lists = {v: parts for v in values[:2000] if len(parts := shapes.entries(v, separator)) > 1}
+    if not lists or any(owner.share_of([*lists]) > 0.5 for owner in owners):
+        return None
+    known = {v for end in table.columns_with(*_ENDS) for v in table.cells(end).values}
+    known = known.union(*(owner.ids for owner in owners))
+    parts = [part for each in lists.values() for part in each]
+    recurring = sum(part in known for part in parts) + len(parts) - len({*parts})
+    is_likely = 4 * recurring > len(parts) and (
+        separator != "," or 10 * len(lists) > len(values[:2000])
+    )
+    return (next(iter(lists)), separator) if is_likely else None
+
+
+def _check_merged_rows(table: Table) -> None:
+    """A log of events has two keys, as a table of edges has, but its rows are no mere repeats."""
+    ends = table.columns_with(*_ENDS)
+    if not table.guessed or not table.links or not table.column_with(Role.ATTRIBUTE):
+        return
+    if table.options.split_by or table.column_with(Role.RELATION):
+        return
+    source, target = (table.cells(end).codes.astype(np.int64) for end in ends)
+    pairs = 1 + np.count_nonzero(np.diff(np.sort(source << 32 | target)))
+    if 2 * pairs >= len(table):
+        return
+    choices = {
+        Answer.ROWS: f"Each row is a node, joined to its {ends[0]} and its {ends[1]}.",
+        Answer.PAIRS: "Each pair is one edge, with the values of its earliest row.",
+    }
+    text = f"Its {len(table):,} rows have only {pairs:,} different pairs of keys. What is a row?"
+    if table.ask(text, choices) is Answer.ROWS:
+        table.kind = Kind.NODES
+        for column in table.columns:
+            is_feature = looks_numeric(table, column) and h.may_measure(column)
+            is_feature &= table.roles[column] is Role.ATTRIBUTE
+            table.roles[column] = Role.FEATURE if is_feature else Role.ATTRIBUTE
+        table.roles |= dict.fromkeys(ends, Role.LINK)
+        table.add_column("row", row_numbers(len(table), 1), Role.ID)
+
+
+def _loose_columns(tables: Sequence[Table]) -> Iterator[tuple[Table, str]]:
+    """Features of whole numbers, and keys that lead to no table, unless the user chose them."""
+    for table in tables:
+        chosen = chosen_roles(table) | by_column(table, table.options.points_to)
+        features = table.columns_with(Role.FEATURE) if table.guessed or not table.exact else []
+        keys = [c for c, link in table.links.items() if not link.table and not link.type]
+        for column in (*keys, *(features if len(features) <= _MOST_FEATURES else ())):
+            if column not in chosen and not h.declared_role(column) and looks_whole(table, column):
+                yield table, column
+
+
+def _check_pointers(tables: Sequence[Table], owners: Sequence[Owner]) -> None:
+    loose = list(_loose_columns(tables))
+    owners = [owner for owner in owners if owner.is_whole and owner.key != "row"]
+    for table, column in loose:
+        sample = table.sample(column)
+        fitting = (o for o in owners if len(sample) > 2 and o.holds_beyond_chance(sample))
+        if table.roles[column] is Role.FEATURE and (owner := next(fitting, None)):
+            _ask_pointer(table, column, owner, is_likely=True)
+    if any(t.kind is Kind.EDGES and len(t) and not t.links for t in tables):
+        return
+    # In a database, some column should lead to a table that is otherwise on its own.
+    joined = {e for t in tables for k in t.links.values() if k.table is not t for e in (t, k.table)}
+    for owner in (owner for owner in owners if owner.table not in joined):
+        ranked = [
+            (column in table.links, len(table.cells(column).values) / len(owner.ids), place)
+            for place, (table, column) in enumerate(loose)
+            if table is not owner.table
+            and not table.links.get(column, Link()).table
+            and owner.share_of(table.sample(column)) == 1
+        ]
+        if ranked and (best := max(ranked))[1] >= 0.3 and not owner.table.partial:
+            _ask_pointer(*loose[best[2]], owner, is_likely=best[0] or best[1] >= 0.9)
+
+
+def _ask_pointer(table: Table, column: str, owner: Owner, is_likely: bool) -> None:
+    choices = {Answer.LINK: f"They are ids from {owner.table.name}, and become edges to its nodes."}
+    if column in table.links:
+        choices[Answer.NEW_TYPE] = (
+            f"They are ids of something else: a new type, {h.key_noun(column)}."
+        )
+    else:
+        choices[Answer.ATTRIBUTE] = "They are kept as text, which no model sees."
+        choices[Answer.FEATURE] = "They are measurements, and stay a feature."
+    choices = choices if is_likely else dict(reversed(choices.items()))
+    text = f"The numbers in column {column!r} are all ids in {owner.table.name}. What are they?"
+    answer = table.ask(text, choices, column)
+    if answer is Answer.LINK:
+        table.links[column] = Link(table=owner.table, separator="")
+    if answer is not Answer.NEW_TYPE and table.kind is Kind.NODES:
+        table.roles[column] = Role(answer.value)
+
+
+def _check_ends_are_listed(edges: Sequence[Table], owners: Sequence[Owner]) -> None:
+    """Edges that touch none of the listed nodes probably use other ids."""
+    owners = [owner for owner in owners if not owner.table.partial and "" not in owner.ids]
+    if not owners or any(table.links or not table.guessed for table in edges):
+        return
+    ends = {v for table in edges for end in _ENDS for v in table.cells_with(end).values[:5000]}
+    for owner in owners:
+        names = owner.table.cells_with(Role.NAME).values
+        if owner.share_of([*ends]) or not ends.isdisjoint(filter(None, names)):
+            return
+    owner = owners[0]
+    edges[0].ask(
+        f"No edge touches a node of {listing(o.table.name for o in owners)}: edges have ends such "
+        f"as {edges[0].cells_with(Role.SOURCE).values[0][:40]!r}, and nodes have ids such as "
+        f"{min(owner.ids)[:40]!r}. If another column holds the ids, give it that "
+        "role (--role COLUMN=id).",
+        {Answer.AS_IT_IS: "The ends of the edges are further nodes."},
+    )
+
+
+def _check_no_edges(tables: Sequence[Table]) -> None:
+    if not tables:
+        return
+    matrix = next((table for table in tables if shapes.is_matrix(table)), None)
+    table = matrix or max(tables, key=len)
+    shared = _shared_columns(table)
+    choices = {Answer.MATRIX: shapes.MATRIX} if matrix else {}
+    if shared:
+        choices[Answer.LINK] = (
+            f"The values of {listing(shared)} become nodes, joined to their rows."
+        )
+    choices[Answer.AS_IT_IS] = "The graph has no edges."
+    text = "It lists nodes, but no file lists edges. Add the file of edges, or choose an answer."
+    answer = table.ask(text, choices)
+    if answer is Answer.MATRIX:
+        table.roles = shapes.from_matrix(table) | {"weight": Role.ATTRIBUTE}
+    elif answer is Answer.LINK:
+        table.roles |= dict.fromkeys(shared, Role.LINK)
+
+
+def _shared_columns(table: Table) -> list[str]:
+    """Columns of short texts that rows have in common, such as a genre: the most varied first."""
+    counts = {}
+    for column in table.columns_with(Role.ATTRIBUTE)[:100]:
+        if (
+            looks_numeric(table, column)
+            or h.names_a_time(column)
+            or h.squeezed(column) in ("label", "split")
+        ):
+            continue
+        cells = table.cells(column)
+        separator = shapes.likely_separator(cells.values)
+        lists = [shapes.entries(value, separator) for value in cells.values]
+        distinct = {entry for each in lists for entry in each}
+        uses = np.array([len(each) for each in lists])[cells.codes].sum()
+        if 1 < len(distinct) <= 0.75 * uses and sum(map(len, distinct)) < 50 * len(distinct):
+            counts[column] = len(distinct)
+    return sorted(counts, key=lambda column: -counts[column])[:_MOST_SUGGESTED]

@@ -1,0 +1,290 @@
+"""The roles of columns that have no names, from what they hold."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from hetviz.data.files import headings as h
+from hetviz.data.files.meaning import shapes
+from hetviz.data.files.meaning.chosen import chosen_roles
+from hetviz.data.files.meaning.id_ranges import types_of_ends
+from hetviz.data.files.numbers import is_plain_number, looks_numeric, looks_whole
+from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.questions import Answer
+from hetviz.data.files.readers.grid import settle_header
+from hetviz.data.files.sources import PASTED
+from hetviz.data.files.table import Table
+from hetviz.errors import InputError, listing
+
+_ENOUGH_ROWS = 20  # in fewer, counts of distinct values say little
+_PAIR = (Role.SOURCE, Role.TARGET)
+_ORDERS = {
+    Answer.TRIPLES: (Role.SOURCE, Role.RELATION, Role.TARGET),
+    Answer.RELATION_FIRST: (Role.RELATION, *_PAIR),
+    Answer.RELATION_LAST: (*_PAIR, Role.RELATION),
+    Answer.PAIRS: _PAIR,
+    Answer.RATINGS: _PAIR,
+}
+_MEANINGS = {
+    Answer.TRIPLES: "A row starts with a source, a relation and a target.",
+    Answer.RELATION_FIRST: "A row starts with a relation, a source and a target.",
+    Answer.RELATION_LAST: "A row starts with a source, a target and a relation.",
+    Answer.PAIRS: "A row is a source and a target of one type, then values such as a weight.",
+    Answer.RATINGS: "A row is a user and an item, each with their own ids, then a rating.",
+    Answer.NEIGHBOURS: "A row is a node, then its neighbours.",
+    Answer.ROWS: "A row is a node: its id, then its values.",
+    Answer.MATRIX: shapes.MATRIX,
+}
+_FIRST_ROW = {
+    Answer.HEADER: "The first row names the columns.",
+    Answer.DATA: "The first row is data.",
+}
+_LIST_WORDS = {"label", "labels", "name", "names", "list", "dict", "info", "features", "id", "ids"}
+
+
+def settle_first_row(table: Table, tables: Sequence[Table]) -> None:
+    """A first row is a header if it names tables, and data if other tables hold its values."""
+    first = table.head(1)[0]
+    others = [other for other in tables if other is not table]
+    titles = [h.own_name(other.title) for other in tables]
+    if any(h.same_noun(cell, title) for cell in first[:20] for title in titles) or any(
+        other.header and {*first} & {*other.columns} for other in others
+    ):
+        header = True
+    elif h.split_named(table.title) is not None or any(
+        {*first} & {*o.cells(c).values} for o in others for c in list(o.columns)[:3]
+    ):
+        header = False
+    elif (is_alike := _is_like_other_rows(table)) and len(first) == 3 and not _plain_order(table):
+        header = _asked_order(table, table, offers_header=True) is Answer.HEADER
+    else:
+        choices = dict(reversed(_FIRST_ROW.items())) if is_alike else _FIRST_ROW
+        text = f"Is the first row ({listing(first)}) a header or data?"
+        header = table.ask(text, choices) is Answer.HEADER
+    settle_header(table, list(table.columns.values()), header)
+
+
+def _is_like_other_rows(table: Table) -> bool:
+    """Whether each of its cells has the length, capitals and digits of one below it."""
+
+    def form(text: str) -> tuple[object, ...]:
+        return text[:1].isupper(), bool(re.search(r"\d", text)), min(len(text), 8) // 2
+
+    columns = zip(*table.head(_ENOUGH_ROWS), strict=True)
+    return all(form(cells[0]) in map(form, cells[1:]) for cells in columns)
+
+
+def headless_roles(table: Table, tables: Sequence[Table]) -> dict[str, Role]:
+    columns, chosen = list(table.columns), chosen_roles(table)
+    if {*_PAIR, Role.RELATION} & {*chosen.values()}:
+        free = [column for column in columns if column not in chosen]
+        usual = _ORDERS[Answer.TRIPLES] if len(columns) == 3 else _PAIR
+        return dict(zip(free, (r for r in usual if r not in chosen.values()), strict=False))
+    if table.kind is None and table.optional and len(columns) == 1:
+        raise InputError(f"{table.name} has no header.")
+    if table.kind is None and len(columns) == 2 and _is_look_up(table, tables):
+        table.kind = Kind.SKIP
+        table.note("skipped, as a look-up table. If it holds ids and names, take it as nodes.")
+        return {}
+    if len(columns) == 1 or lists_nodes(table, tables):
+        return _node_roles(table)
+    # A small test file is laid out as its training file is.
+    parts = [t for t in tables if h.split_named(t.title) is not None and _is_alike(t, table)]
+    model = max(parts, key=len) if table in parts else table
+    order = Answer.PAIRS if len(columns) == 2 else _plain_order(model)
+    if order is Answer.PAIRS and (answer := _asked_if_nodes(table, tables)):
+        order = answer
+    elif order is Answer.PAIRS:
+        nodes = [other for other in tables if other is not table and lists_nodes(other, tables)]
+        if types := types_of_ends(table, model, tables, nodes):
+            table.suppose(source_type=types[0], target_type=types[1])
+    return _roles_for(order or _asked_order(table, model), table, tables)
+
+
+def _is_alike(one: Table, other: Table) -> bool:
+    return one.header == other.header and len(one.columns) == len(other.columns)
+
+
+def _distinct(table: Table) -> list[set[str]]:
+    return [{*table.cells(column).values} for column in list(table.columns)[:3]]
+
+
+def _is_look_up(table: Table, tables: Sequence[Table]) -> bool:
+    """Such as the list of entities' numbers beside a split of triples."""
+    if h.split_named(table.title) is not None or h.NODE_WORDS & {*h.words(table.title)}:
+        return False
+    first, second = _distinct(table)
+    has_split = any(h.split_named(other.title) is not None for other in tables)
+    return has_split and len(first) == len(table) and first.isdisjoint(second)
+
+
+def lists_nodes(table: Table, tables: Sequence[Table]) -> bool:
+    """By its name; or because edges use its first column, and its second holds no nodes."""
+    title = h.words(table.title)
+    if table.kind is not None or h.NODE_WORDS & {*title}:
+        return table.kind in (None, Kind.NODES)
+    first, *rest = table.columns
+    if len(tables) == 1 or not rest or h.split_named(table.title) is not None:
+        return False
+    if h.EDGE_WORDS & {*title} or not table.is_unique(first) or not _is_used(table, tables):
+        return False
+    if _LIST_WORDS & {*title[-1:]}:
+        return True
+    if _holds_ends(table, rest[0], tables) or (
+        len(rest) == 2 and _holds_ends(table, rest[1], tables) and not looks_numeric(table, rest[1])
+    ):
+        return False
+    if looks_whole(table, first) and looks_whole(table, rest[0]):
+        return len(rest) > 3
+    return len(rest) > 1 or looks_numeric(table, rest[0]) or len(title) == 1
+
+
+def _mostly_in(sample: list[str], table: Table) -> bool:
+    return 2 * len({*sample}.intersection(table.cells(next(iter(table.columns))).values)) > len(
+        sample
+    )
+
+
+def _holds_ends(table: Table, column: str, tables: Sequence[Table]) -> bool:
+    return any(_mostly_in(table.sample(column), other) for other in tables[:50])
+
+
+def _is_used(table: Table, tables: Sequence[Table]) -> bool:
+    for other in (other for other in tables[:50] if other is not table and len(other.columns) > 1):
+        first, *rest = list(other.columns)[:3]
+        is_edges = not other.is_unique(first) or _holds_ends(other, rest[0], tables)
+        if is_edges and any(_mostly_in(other.sample(c), table) for c in (first, *rest)):
+            return True
+    return False
+
+
+def _asked_if_nodes(table: Table, tables: Sequence[Table]) -> Answer | None:
+    first, second, *_ = _distinct(table)
+    is_long = len(table) >= _ENOUGH_ROWS or table.optional
+    if table.kind or len(tables) == 1 or not is_long or h.split_named(table.title) is not None:
+        return None
+    if len(first) < len(table) or not first.isdisjoint(second) or all(map(str.isdigit, second)):
+        return None
+    choices = {Answer.ROWS: "A row is a node's id and its name.", Answer.PAIRS: "A row is an edge."}
+    if len(second) < len(table) / 2:
+        choices = dict(reversed(choices.items()))
+    return table.ask("It has no header, and could hold edges, or ids and names.", choices)
+
+
+def _node_roles(table: Table) -> dict[str, Role]:
+    """Text that differs from node to node is a name, and a few whole numbers are a class."""
+    first, *rest = table.columns
+    *noun, last = h.words(table.title) or ("",)
+    if noun and last in _LIST_WORDS and h.own_name(" ".join(noun)):
+        table.suppose(node_type="_".join(noun))
+    roles = {first: Role.ID}
+    for column in rest if len(rest) < 5 else rest[:1]:
+        is_varied = 2 * len(table.cells(column).values) > len(table)
+        if not looks_numeric(table, column):
+            is_type = not h.own_name(table.title) and not table.options.node_type
+            roles[column] = Role.NAME if is_varied else Role.TYPE if is_type else Role.ATTRIBUTE
+        elif len(rest) < 5 and looks_whole(table, column) and (not is_varied or "label" in last):
+            roles[column] = Role.ATTRIBUTE
+    if rest:
+        table.note("it has no header. Took each row as a node, with its id first.")
+    return roles
+
+
+def _plain_order(table: Table) -> Answer | None:
+    """Source, relation, target, unless the values show that the middle column holds nodes."""
+    if len(table.columns) != 3:
+        return None
+    first, middle, last = _distinct(table)
+    outer, numeric = len(first & last), all(map(is_plain_number, last))
+    chains = not first.isdisjoint(middle) and not outer and len(last) < len(middle)
+    if chains and not numeric:
+        return Answer.RELATION_LAST
+    # Relations are few and repeat; nodes are many, and turn up in two columns.
+    shares_nodes = max(len(first & middle), len(middle & last)) > 2 * outer
+    is_varied = 2 * len(middle) > len(table) > 2 and (numeric or len(middle) > len(last))
+    is_many = len(table) >= _ENOUGH_ROWS and len(middle) > 3 * min(len(first), len(last))
+    is_counted = all(map(str.isdigit, middle)) and len(middle) >= min(len(first), len(last)) > 0
+    holds_nodes = shares_nodes or (is_varied and not outer) or (is_many and (numeric or not outer))
+    if not (chains if table.name == PASTED else holds_nodes or is_counted):
+        return Answer.TRIPLES
+    is_weighted = numeric and any("." in value for value in last) and not _are_ratings(last)
+    return Answer.PAIRS if is_weighted and (shares_nodes or is_many) else None
+
+
+def _are_ratings(values: set[str]) -> bool:
+    if not all(map(is_plain_number, values)) or not 1 < len(values) <= 20:
+        return False
+    numbers = np.array([float(value) for value in values])
+    return bool(
+        ((numbers > 0) & (numbers <= 10) & (numbers % 0.5 == 0)).all() and numbers.max() > 3
+    )
+
+
+def _asked_order(table: Table, model: Table, offers_header: bool = False) -> Answer:
+    width = len(table.columns)
+    offered = [a for a in _MEANINGS if a is not Answer.MATRIX or width > 3]
+    if table.kind is Kind.EDGES:
+        offered.remove(Answer.ROWS)
+    likely = _likely_order(model)
+    choices = {a: _MEANINGS[a] for a in sorted(offered, key=lambda answer: answer is not likely)}
+    choices |= {Answer.HEADER: _FIRST_ROW[Answer.HEADER]} if offers_header else {}
+    reason = "its middle column does not look like a relation" if width == 3 else f"{width} columns"
+    text = f"It has no header, and {reason}. What is the row {listing(table.head(1)[0], 5)}?"
+    return table.ask(text, choices)
+
+
+def _likely_order(table: Table) -> Answer:
+    names = list(table.columns)
+    first, middle, third = _distinct(table)
+    is_square = len(names) - len(table) in (0, 1)
+    has_bits = len(first) <= 2 and len(names) > 4
+    if len(names) > 3 and (is_square or has_bits) and shapes.is_matrix(table):
+        return Answer.MATRIX
+    is_ragged = not table.cells(names[-1]).filled().all()
+    if is_ragged and not middle.isdisjoint(first):
+        return Answer.NEIGHBOURS
+    if len(names) > 4 and len(first) == len(table):
+        return Answer.ROWS
+    is_ranked = len(first) < min(len(middle), len(third))
+    if _are_ratings(third) and not (is_ranked and len(names) == 3 and len(middle & third) > 5):
+        return Answer.RATINGS
+    if is_ranked and 2 * len(middle & third) >= min(len(middle), len(third)):
+        return Answer.RELATION_FIRST
+    if len(middle) < min(len(first), len(third)):
+        return Answer.TRIPLES
+    if looks_numeric(table, names[2]):
+        counts_from_0 = {"0", "1", "2"} <= third and looks_whole(table, names[2])
+        return Answer.RELATION_LAST if counts_from_0 else Answer.PAIRS
+    # Gephi writes its adjacency lists with semicolons.
+    if not middle.isdisjoint(third) or (table.delimiter == ";" and len(middle) == len(table)):
+        return Answer.NEIGHBOURS
+    if len(third) < len(middle):
+        return Answer.RELATION_LAST
+    return Answer.ROWS if len(first) == len(table) else Answer.TRIPLES
+
+
+def _roles_for(order: Answer, table: Table, tables: Sequence[Table]) -> dict[str, Role]:
+    if order is Answer.MATRIX:
+        return shapes.from_matrix(table)
+    if order is Answer.NEIGHBOURS:
+        return shapes.from_neighbours(table)
+    if order is Answer.ROWS:
+        return _node_roles(table)
+    if order is Answer.RATINGS:
+        titles = [h.own_name(t.title) for t in tables if t is not table and lists_nodes(t, tables)]
+        items = [title for title in titles if title and not h.same_noun(title, "user")]
+        table.suppose(source_type="user", target_type=items[0] if len(items) == 1 else "item")
+    roles = _ORDERS[order]
+    if table.header is False and not table.options.roles:
+        _name_values(table, len(roles), "rating" if order is Answer.RATINGS else "weight")
+    return dict(zip(table.columns, roles, strict=False))
+
+
+def _name_values(table: Table, start: int, usual: str) -> None:
+    """So that options can name them: `rating` or `weight`, and `time`."""
+    for column in list(table.columns)[start : start + 2]:
+        is_time = all(re.match(r"\d{9}|\d{4}-\d\d", text) for text in table.sample(column))
+        name = "time" if is_time else usual if looks_numeric(table, column) else column
+        if name not in table.columns:
+            shapes.replace_column(table, column, {name: table.columns[column]})

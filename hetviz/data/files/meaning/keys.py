@@ -1,0 +1,134 @@
+"""A database as a graph: a table is a node type, and a key or a table of key pairs a relation.
+
+Declared keys are taken as they are. Others are found from headings and values together.
+"""
+
+from collections.abc import Sequence
+
+from hetviz.data.files import headings as h
+from hetviz.data.files.meaning.chosen import chosen_roles
+from hetviz.data.files.meaning.owners import MOST_COLUMNS, Owner, key_candidates, owners_of
+from hetviz.data.files.meaning.references import reference
+from hetviz.data.files.numbers import looks_numeric
+from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.table import Link, Table, row_numbers
+
+_ENDS = (Role.SOURCE, Role.TARGET)
+_ENOUGH_ROWS = 20  # in fewer, a key may happen not to repeat
+
+
+def find_keys(tables: Sequence[Table]) -> None:
+    """Settles the tables that have keys or that keys lead to, and leaves the others alone."""
+    has_edges = any(map(_lists_edges, tables))
+    plain = [table for table in tables if _is_plain(table, has_edges)]
+    owners = owners_of(plain)
+    keys = {owner.table: owner.key for owner in owners if owner.is_primary}
+    makes_types = not has_edges and not any(table.links for table in plain)
+    for table in (table for table in plain if not table.links):
+        _infer_links(table, keys.get(table), owners, makes_types)
+    pointed = {link.table for table in plain for link in table.links.values()}
+    for table in (table for table in plain if table.links or table in pointed):
+        _settle(table, keys.get(table), table in pointed)
+    settled = [table for table in plain if table.kind is Kind.NODES and h.own_name(table.title)]
+    for table in settled if len(settled) > 1 else ():
+        if Role.TYPE not in chosen_roles(table).values():
+            table.suppose(node_type=h.own_name(table.title))
+    numbered = [table.title for table in settled if table not in keys and not table.partial]
+    for column, link in (pair for table in plain for pair in table.links.items()):
+        # `teams` may have a row per team and season, so that `teamID` names none of its rows.
+        if not link.table and any(h.same_noun(h.key_noun(column), title) for title in numbered):
+            link.type = link.type or column
+
+
+def _lists_edges(table: Table) -> bool:
+    if table.kind is not None:
+        return table.kind is Kind.EDGES and len(table) > 0
+    if table.header is False:
+        return True
+    if table.links or not (ends := h.end_roles(list(table.columns)[:MOST_COLUMNS])):
+        return False
+    # A flight has an origin and a destination, but so much else that it is a thing of its own.
+    is_usual = any(h.squeezed(column) in h.END_WORDS for column in ends)
+    return is_usual or not h.own_name(table.title) or len(table.columns) <= len(ends) + 3
+
+
+def _is_plain(table: Table, has_edges: bool) -> bool:
+    """Whether nothing has yet said what its columns are."""
+    if table.roles or table.header is False or not len(table):
+        return False
+    if table.kind is Kind.EDGES:
+        is_chosen = {*_ENDS} & {*chosen_roles(table).values()}
+        return not is_chosen and not h.end_roles(table.columns)
+    # Beside lists of edges, nodes.csv is a list of nodes and nothing more.
+    is_list = has_edges and not (table.guessed and h.own_name(table.title))
+    return bool(table.links) or not (is_list or _lists_edges(table))
+
+
+def _infer_links(table: Table, key: str | None, owners: list[Owner], makes_types: bool) -> None:
+    own = {key, *(owner.key for owner in owners if owner.table is table)}
+    columns = [column for column in key_candidates(table) if column not in own]
+    table.links = {c: link for c in columns if (link := reference(table, c, owners))}
+    nouns = {c: h.key_noun(c) for c in columns if c not in table.links}
+    loose = [column for column, noun in nouns.items() if noun and not h.names_a_time(noun)]
+    linked = [link.table for link in table.links.values()]
+    # Unless it lists, say, each film's id in another catalogue, two keys make a table of pairs.
+    is_catalogue = linked and len(table) >= _ENOUGH_ROWS
+    is_catalogue = is_catalogue and not any(_repeats(table, c) for c in (*table.links, *loose))
+    if key is None and len(loose) + len(linked) == 2 and not is_catalogue:
+        for column in loose:
+            is_peer = linked and h.PEERS & {*h.words(column)}  # `user_id, friend_id`
+            table.links[column] = Link(table=linked[0] if is_peer else None)
+    elif makes_types:
+        table.links |= {column: Link() for column in loose if _repeats(table, column)}
+
+
+def _repeats(table: Table, column: str) -> bool:
+    cells = table.cells(column)
+    return bool(len(cells.values) - ("" in cells.values) <= 0.9 * cells.filled().sum())
+
+
+def _settle(table: Table, key: str | None, is_pointed_to: bool) -> None:
+    chosen = chosen_roles(table)
+    links = [c for c in table.columns if c in table.links and chosen.get(c, Role.LINK) is Role.LINK]
+    parts = {part for column in links for part in column.split("+")}.intersection(table.columns)
+    rest = [
+        column
+        for column in table.columns
+        if column not in (key, *links, *parts)
+        and not (h.names_a_time(column) or h.is_row_number(column))
+    ]
+    may_be_edges = table.kind is not Kind.NODES and not is_pointed_to and key not in links
+    if may_be_edges and len(links) == 2:
+        ends = {column: role for column, role in h.end_roles(links).items() if role in _ENDS}
+        if key is None or not rest or (ends and not any(map(h.is_name, rest))):
+            table.kind = Kind.EDGES
+            table.roles = dict.fromkeys(parts, Role.SKIP) | (
+                ends or dict(zip(links, _ENDS, strict=True))
+            )
+    if may_be_edges and len(links) == 1 and key is None and table.kind is None:
+        link = table.links[links[0]]
+        if link.table and table.is_unique(links[0]) and link.column in (None, *link.table.key):
+            return _extend(table, links[0], link.table)
+        if len(rest) == 1 and not looks_numeric(table, rest[0]):  # `film_id, genre`
+            table.kind, table.roles = Kind.EDGES, {links[0]: Role.SOURCE, rest[0]: Role.TARGET}
+            table.links[rest[0]] = Link("_".join(h.words(rest[0])) or rest[0], separator="")
+    if table.kind is Kind.EDGES:
+        return None
+    if key and key in links:  # each row is a node of its own, and stands for one in another table
+        key = table.add_column("id", table.columns[key])
+    key = key or table.add_column("row", row_numbers(len(table), 1))
+    table.kind = Kind.NODES
+    table.roles = dict.fromkeys((*table.key, *parts), Role.ATTRIBUTE)
+    table.roles |= {key: Role.ID} | dict.fromkeys(links, Role.LINK)
+    return None
+
+
+def _extend(table: Table, column: str, other: Table) -> None:
+    """A table with one row for a row of another gives those nodes more columns."""
+    taken = {*other.columns} - {column}
+    table.set_columns(
+        {f"{table.title} {c}" if c in taken else c: v for c, v in table.columns.items()}
+    )
+    table.kind, table.roles, table.links, table.partial = Kind.NODES, {column: Role.ID}, {}, True
+    table.suppose(node_type=other.options.node_type or h.own_name(other.title) or None)
+    table.note(f"its rows add columns to the nodes of {other.name}.")

@@ -1,0 +1,25 @@
+"""The CSV export of Neo4j's APOC, which lists nodes and relationships in one table."""
+
+from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.table import Table
+
+_NODES = {"_id": Role.ID, "_labels": Role.TYPE}
+_EDGES = {"_start": Role.SOURCE, "_end": Role.TARGET, "_type": Role.RELATION}
+
+
+def split_apoc(table: Table) -> list[Table]:
+    """Its two tables; or any other table as it is."""
+    names = list(table.columns)
+    if not {*_NODES, *_EDGES} <= {*names}:
+        return [table]
+    border, is_edge = names.index("_start"), table.cells("_start").filled()
+    parts = []
+    for kind, roles, own, rows in (
+        (Kind.NODES, _NODES, names[:border], ~is_edge),
+        (Kind.EDGES, _EDGES, names[border:], is_edge),
+    ):
+        # A property of both nodes and relationships has two columns, and the second was renamed.
+        columns = {name.removesuffix(" (2)"): table.columns[name] for name in (*roles, *own)}
+        parts.append(Table(f"{table.name}: {kind}", columns, kind=kind, roles=dict(roles)))
+        parts[-1].keep_rows(rows)
+    return parts

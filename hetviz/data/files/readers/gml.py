@@ -1,0 +1,46 @@
+"""GML, as networkx parses it."""
+
+import re
+from typing import Any
+
+import networkx as nx
+
+from hetviz.data.files import limits
+from hetviz.data.files.headings import OWN
+from hetviz.data.files.options import Kind, ReadOptions, Role
+from hetviz.data.files.records import Records
+from hetviz.data.files.sources import File
+from hetviz.data.files.table import Table
+from hetviz.errors import InputError
+
+_DRAWING = ("graphics", "LabelGraphics", "edgeAnchor")
+
+
+def read_gml(file: File, options: ReadOptions) -> list[Table]:
+    network = _parse(file.name, file.text(options.encoding, limits.LINE_BY_LINE))
+    nodes = Records(f"{file.name}: nodes", Kind.NODES)
+    edges = Records(f"{file.name}: edges", Kind.EDGES)
+    for node, data in network.nodes(data=True):
+        drawn = data.get("graphics")
+        position = {OWN + a: drawn[a] for a in "xy" if isinstance(drawn, dict) and a in drawn}
+        nodes.add({"id": node, **_own(data), **position})
+    for source, target, data in network.edges(data=True):
+        edges.add({"source": source, "target": target, **_own(data)})
+    ends = {"source": Role.SOURCE, "target": Role.TARGET}
+    return [nodes.table({"id": Role.ID}), edges.table(ends, undirected=not network.is_directed())]
+
+
+def _parse(name: str, text: str) -> Any:
+    # Few programs besides networkx declare repeated edges, and it refuses those undeclared.
+    text = re.sub(r"(?m)^\s*+multigraph\s+\d\s*$", "", text)
+    text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1)
+    try:
+        return nx.parse_gml(text, label=None)
+    except RecursionError:
+        raise InputError(f"{name} is nested too deeply.") from None
+    except (nx.NetworkXError, AttributeError, TypeError, ValueError, IndexError) as error:
+        raise InputError(f"{name} is not valid GML: {str(error)[:200]}.") from None
+
+
+def _own(data: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in data.items() if key not in _DRAWING}
