@@ -1,5 +1,6 @@
 """Typed graphs: the definition on the live graph, its schema, and its adjacency matrices."""
 
+from functools import partial
 from itertools import islice
 
 from chapters.controls import flag, menu, primary, undo_and_reset
@@ -12,6 +13,7 @@ from hetviz.figures.network import Emphasis
 from hetviz.figures.numbers import counted, spoken
 from hetviz.figures.palette import palette_of
 from hetviz.figures.schema import relation_table, schema
+from hetviz.figures.table import Cell, Column, Table, cell
 from hetviz.graph import Edge, Node, Relation
 from hetviz.graph.wiring import Rows
 from hetviz.scene.resolve import edges_left, switched_off, target_of, wiring_of
@@ -94,7 +96,7 @@ def _definition(visit: Visit, node: Node, neighbours: dict[Relation, Rows]) -> C
 def _neighbour_table(visit: Visit, node: Node, neighbours: dict[Relation, Rows]) -> Html:
     graph, palette = visit.graph, palette_of(visit.graph)
 
-    def names(edges: list[Edge], total: int) -> Html:
+    def names(edges: list[Edge], total: int) -> Cell:
         links = (
             el(
                 "button.link",
@@ -105,8 +107,10 @@ def _neighbour_table(visit: Visit, node: Node, neighbours: dict[Relation, Rows])
             for edge in edges
         )
         more = total > len(edges) and f"+{total - len(edges):,} more"
-        return el("td.names.result", links, more, not total and "none")
+        listed = {"": "; ".join(graph.name_of(edge.source) for edge in edges), "count": total}
+        return cell("td.names.result", links, more, not total and "none", value=listed)
 
+    table = Table("neighbours", "relation", "neighbours")
     first = {
         r: [Edge(r, u, node.row) for u in rows[:MOST_NAMES].tolist()]
         for r, rows in neighbours.items()
@@ -114,23 +118,16 @@ def _neighbour_table(visit: Visit, node: Node, neighbours: dict[Relation, Rows])
     if not visit.scene.types:
         senders = {(r.source, u) for r, rows in neighbours.items() for u in rows.tolist()}
         pooled = {edge.source: edge for edges in first.values() for edge in edges}
-        row = el("tr", el("th", "any edge"), names(list(pooled.values())[:12], len(senders)))
-        return el("table", el("tbody", row))
-    rows = [
-        el(
-            "tr",
-            el("th", palette.relation(r)),
-            names(first[r], len(neighbours[r])),
-            data_link=palette.relation_link(r.name),
-        )
-        for r in neighbours
-    ]
-    rest = len(rows) > MOST_ROWS and el(
-        "details",
-        el("summary.plain", counted(len(rows) - MOST_ROWS, "more relation")),
-        el("table", el("tbody", rows[MOST_ROWS:])),
+        table.add("any edge", names(list(pooled.values())[:12], len(senders)))
+        return table.html(headed=False)
+    for r, rows in neighbours.items():
+        link = palette.relation_link(r.name)
+        table.add(palette.relation(r), names(first[r], len(rows)), data_link=link)
+    return el(
+        "div",
+        table.html("table.neighbour-sets", headed=False, rows=slice(MOST_ROWS)),
+        table.folded(MOST_ROWS, "more relation", partial(table.html, headed=False)),
     )
-    return el("div", el("table.neighbour-sets", el("tbody", rows[:MOST_ROWS])), rest)
 
 
 def _nothing_enters(visit: Visit, node: Node) -> Html:
@@ -200,22 +197,14 @@ def _inverses(visit: Visit) -> Child:
     )
     if deaf and graph.edges:
         sentence += f" Without them, no message ever reaches the type {spoken(deaf[:4])}."
-    head = el(
-        "tr", el("th"), (el("th.count", title) for title in ("without inverses", "with them"))
+    cases = (
+        Column(t, "td.count.result", head="th.count") for t in ("without inverses", "with them")
     )
-    rows = (
-        el("tr", el("th", title), (el("td.count.result", f"{value:,}") for value in values))
-        for title, values in (
-            ("relations", relations),
-            ("arrows that carry messages", arrows),
-            ("nodes that receive nothing", unreached),
-        )
-    )
+    table = Table("inverses", Column(None, "th", name="count"), *cases)
+    table.add("relations", *relations)
+    table.add("arrows that carry messages", *arrows)
+    table.add("nodes that receive nothing", *unreached)
     toggle = el(
         "button", f"Turn inverses {'off' if is_on else 'on'}", data_do=setting(inverses=not is_on)
     )
-    return (
-        notice(sentence),
-        el("table", el("thead", head), el("tbody", rows)),
-        el("div.options", toggle),
-    )
+    return notice(sentence), table.html(), el("div.options", toggle)

@@ -6,15 +6,15 @@ import numpy as np
 from torch import Tensor
 
 from chapters.controls import number_box
-from hetviz.analysis.stack import lender
 from hetviz.explain.explanation import Explanation
-from hetviz.explain.run import Run
 from hetviz.figures.formulas import symbol
-from hetviz.figures.html import Child, Html, action, el, scrolling_table
+from hetviz.figures.html import Child, Html, action, el
 from hetviz.figures.numbers import Columns, typed
 from hetviz.figures.palette import palette_of
+from hetviz.figures.table import Cell, Column, Table, cell
 from hetviz.graph import Edge, Node, Relation
 from hetviz.layers import RGCNTrace
+from hetviz.models.edited import EditedNetwork
 from hetviz.scene.resolve import arrow_of
 from hetviz.scene.value import Arrow
 
@@ -23,29 +23,27 @@ PER_RELATION = 4
 View = Explanation[Any]
 
 
-def what_if(view: View, options: Child) -> Child:
+def what_if(view: View, options: Child, weights: Child) -> Child:
     palette = palette_of(view.graph)
-    rows = [el("tr", el("th", el("span.relation", "self")), _node_cells(view, view.node))]
+    table = Table("features", "relation", "node", "feature", Column())
+    table.add(el("span.relation", "self"), *_node_cells(view, view.node))
     for term in view.trace.terms:
         for row in term.neighbours[: PER_RELATION * (term.relation in view.featured)].tolist():
             edge = Edge(term.relation, row, view.node.row)
             remove = action("include", "cut", arrow_of(view.graph, edge), True)
-            rows.append(
-                el(
-                    "tr",
-                    el("th", palette.relation(term.relation)),
-                    _node_cells(view, edge.source),
-                    el("td", el("button.link", "remove edge", data_do=remove)),
-                    data_link=palette.edge_link(edge),
-                )
+            table.add(
+                palette.relation(term.relation),
+                *_node_cells(view, edge.source),
+                el("button.link", "remove edge", data_do=remove),
+                data_link=palette.edge_link(edge),
             )
     removed = [_restore_button(view, arrow) for arrow in view.scene.cut]
     return (
         el("div.options", options, removed),
         el("h4", "Edit a feature or remove an edge. The old result stays under the new one."),
-        scrolling_table("table.listing", None, rows),
+        table.scrolling("table.listing", headed=False),
         el("h4", f"Edit a weight of layer {view.layer}"),
-        el("div.options", _rgcn_weights(view) if view.run.model == "rgcn" else _hgt_weights(view)),
+        el("div.options", weights),
     )
 
 
@@ -62,13 +60,13 @@ def _restore_button(view: View, arrow: Arrow) -> Html:
     return el("button", text, data_do=action("include", "cut", arrow, False))
 
 
-def _node_cells(view: View, node: Node) -> Child:
+def _node_cells(view: View, node: Node) -> tuple[Html, Cell]:
     """The boxes are chosen by the features as they were, so that none moves while it is edited."""
     values, original = (
         _features(run, node) for run in (view.run, view.run.under(view.scene.untouched()))
     )
     edited = [place for owner, place in view.run.edited_features if owner == node]
-    columns = Columns(original, view.run.feature_names(node.type), also=edited)
+    columns = Columns(original, view.run.network.feature_names(node.type), also=edited)
     nodes = view.graph.nodes[node.type]
     meanings = dict(zip(nodes.feature_names, nodes.feature_meanings, strict=False))
     key = view.graph.key(node)
@@ -85,10 +83,11 @@ def _node_cells(view: View, node: Node) -> Child:
         )
         for place, name in zip(columns.places, columns.names, strict=True)
     )
-    return el("td", palette_of(view.graph).node(node)), el("td", boxes)
+    named = dict(zip(columns.names, columns.of(values), strict=True))
+    return palette_of(view.graph).node(node), cell("td", boxes, value=named)
 
 
-def _features(run: Run, node: Node) -> list[float]:
+def _features(run: EditedNetwork, node: Node) -> list[float]:
     features = run.features(node.type, np.array([node.row]))
     return features[0].tolist() if features.is_floating_point() else []  # an id has none
 
@@ -111,7 +110,7 @@ def _editor(
     return el("span.box", el("span", title), grid)
 
 
-def _rgcn_weights(view: Explanation[RGCNTrace]) -> Child:
+def rgcn_weights(view: Explanation[RGCNTrace]) -> Child:
     palette, trace, kind = palette_of(view.graph), view.trace, view.node.type
     weights = {
         term.relation: (term.weight, view.input_sizes(term.relation))
@@ -119,8 +118,9 @@ def _rgcn_weights(view: Explanation[RGCNTrace]) -> Child:
         if term.relation in view.featured and term.coefficients is None and term.blocks is None
     }
     if view.scene.same_w and weights:
-        shared = view.module.weight[lender(view.graph)]  # type: ignore[index]
-        weights = {lender(view.graph): (shared, [0.0] * shared.shape[1])}
+        lender = view.run.network.lender
+        shared = view.module.weight[lender][view.crop.places]  # type: ignore[index]
+        weights = {lender: (shared, [0.0] * shared.shape[1])}
     editors = [
         _editor(
             view,
@@ -137,7 +137,7 @@ def _rgcn_weights(view: Explanation[RGCNTrace]) -> Child:
     return editors, _editor(view, "W0", Relation("", "", kind), title, trace.self_weight, columns)
 
 
-def _hgt_weights(view: View) -> Child:
+def hgt_weights(view: View) -> Child:
     palette = palette_of(view.graph)
     return [
         _editor(

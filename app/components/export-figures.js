@@ -21,6 +21,7 @@ const NAMES = {
   "figure, svg, div:has(> svg[aria-hidden]), [data-figure]": "Figure",
 };
 const ANY = Object.keys(NAMES).join();
+const SOURCES = "[data-network], [data-chart], [data-numbers]";
 const SMALLEST = 16; // pixels; an icon is no figure
 
 function nameOf(element) {
@@ -44,4 +45,13 @@ export function figuresOf(root) {
       counts[name] = (counts[name] ?? 0) + 1;
       return { element, name: counts[name] > 1 ? `${name} ${counts[name]}` : name };
     });
+}
+
+// What the server knows a figure's numbers by, and whether it must leave out hidden results.
+export function numbersOf(figure) {
+  const source = figure.matches(SOURCES) ? figure : figure.querySelector(SOURCES);
+  if (!source || !isShown(source)) return null;
+  const kind = ["network", "chart", "numbers"].find((name) => name in source.dataset);
+  const hides = [...source.querySelectorAll(".result")].some((part) => getComputedStyle(part).visibility !== "visible");
+  return [kind, source.dataset[kind], hides];
 }

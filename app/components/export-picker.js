@@ -1,6 +1,5 @@
 // Outlines every figure of the page, and puts its export buttons on it.
-import { figuresOf } from "./export-figures.js";
-import { numbersOf } from "./export-numbers.js";
+import { figuresOf, numbersOf } from "./export-figures.js";
 import { pngOf, svgOf } from "./export-picture.js";
 import { save } from "./save.js";
 
@@ -27,9 +26,9 @@ export function pickFigure(view, opener) {
     SVG: (figure) => save(`${fileName(figure.name)}.svg`, svgOf(figure, view).text),
     PNG: async (figure) => save(`${fileName(figure.name)}.png`, await pngOf(svgOf(figure, view))),
     CSV(figure) {
-      const table = numbersOf(figure.element, view);
-      if (table.length < 2) return `“${figure.name}” shows no numbers.`;
-      view.send(["figure-csv", fileName(figure.name), table]);
+      const numbers = numbersOf(figure.element);
+      if (!numbers) return `“${figure.name}” has no numbers to save.`;
+      view.send(["figure-csv", fileName(figure.name), ...numbers]);
     },
   };
 

@@ -2,6 +2,8 @@
 
 import re
 
+from hetviz.errors import InputError
+from hetviz.figures.csv_rows import exporting
 from hetviz.figures.html import Child, action, el
 from live.frame import Dialog, Download, Handlers, Visit
 
@@ -13,10 +15,27 @@ def menu_items(visit: Visit) -> Child:
     )
 
 
-def _figure_csv(_: Visit, name: str, table: object) -> Download:
-    from hetviz.export.tables import figure_csv
+def _figure_csv(visit: Visit, file: str, kind: str, name: str, hides_results: bool) -> Download:
+    """The page is drawn again, this time keeping the numbers behind its figures."""
+    from chapters import chapter_at
+    from hetviz.data.files.export import csv_text
+    from hetviz.export.tables import edge_rows, point_rows
 
-    return Download(re.sub(r"\W+", "-", str(name)[:100]) + ".csv", figure_csv(table))
+    with exporting(bool(hides_results)) as tables:
+        frame = chapter_at(visit.page).load().draw(visit)
+    match kind, name:
+        case "network", str() if name in frame.networks:
+            header, *rows = edge_rows(frame.networks[name])
+        case "chart", str() if name in frame.charts:
+            header, *rows = point_rows(frame.charts[name])
+        case "numbers", str() if name in tables:
+            header, *rows = tables[name]
+        case _:
+            rows = []
+    if not rows:
+        raise InputError("This figure shows no numbers now, so there are none to save.")
+    text = csv_text(list(map(str, header)), rows)
+    return Download(re.sub(r"\W+", "-", str(file)[:100]) + ".csv", text)
 
 
 def _pyg(visit: Visit) -> Dialog:

@@ -1,17 +1,54 @@
-"""A figure's numbers, as the browser reads them off the page, into CSV."""
+"""A drawn graph or chart as the rows of a CSV file."""
 
-from pydantic import StrictFloat, StrictInt, StrictStr, TypeAdapter, ValidationError
+from typing import Any
 
-from hetviz.data.files.export import csv_text
-from hetviz.errors import InputError
+from hetviz.figures.charts import Chart
+from hetviz.figures.csv_rows import CsvRows, raw, text_of
 
-_TABLE = TypeAdapter(list[list[StrictStr | StrictInt | StrictFloat | None]])
+_EDGE_HEADER = (
+    "source",
+    "source name",
+    "relation",
+    "target",
+    "target name",
+    "on",
+    "line width",
+    "note",
+)
 
 
-def figure_csv(table: object) -> str:
-    """The first row is the header."""
-    try:
-        header, *rows = _TABLE.validate_python(table)
-    except (ValidationError, ValueError):
-        raise InputError("This figure's numbers did not arrive as a table.") from None
-    return csv_text([str(title or "") for title in header], rows)
+def edge_rows(drawing: dict[str, Any]) -> CsvRows:
+    def end(place: str) -> tuple[str, str]:
+        node = drawing["nodes"][place]
+        name = node.get("title", "").partition("\n")[0].rpartition(" (")[0]
+        return node.get("key", ""), name or node["label"]
+
+    rows: CsvRows = [_EDGE_HEADER]
+    for edge in drawing["edges"].values():
+        ends = *end(edge["from"]), edge.get("relation"), *end(edge["to"])
+        rows.append((*ends, int(edge["arrows"]["to"]["enabled"]), edge["width"], edge.get("title")))
+    return rows
+
+
+def point_rows(chart: Chart) -> CsvRows:
+    x, y = (chart["layout"][f"{axis}axis"]["title"]["text"] or axis for axis in "xy")
+    rows: CsvRows = [("series", "label", x, y, "error above", "error below")]
+    # A series with no name and no tip only decorates, like the ring around the target.
+    for series in (s for s in chart["data"] if s.get("name") or s.get("hoverinfo") != "skip"):
+        count, error = len(series["y"]), series.get("error_y", {})
+        columns = (
+            series.get("name"),
+            series.get("hovertext", series.get("text")),
+            series.get("x", list(range(count))),
+            series["y"],
+            error.get("array"),
+            error.get("arrayminus", error.get("array")),
+        )
+        rows += zip(*(c if isinstance(c, list) else [c] * count for c in columns), strict=True)
+    used = [any(row[place] is not None for row in rows[1:]) for place in range(len(rows[0]))]
+    return [[_plain(v) for v, is_used in zip(row, used, strict=True) if is_used] for row in rows]
+
+
+def _plain(value: object) -> object:
+    """Plotly's labels are markup."""
+    return text_of(value) if isinstance(value, str) else raw(value)

@@ -1,7 +1,6 @@
 """A relation's adjacency matrix, linked to the drawing: a row per source, a column per target."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from itertools import chain, islice
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from hetviz.figures.html import Html, el, pressable, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.palette import ink_on, palette_of
+from hetviz.figures.table import Cell, Column, Table, cell
 from hetviz.graph import Edge, Graph, Node, Relation, Wiring
 
 MOST_LINES = 12
@@ -30,11 +30,32 @@ def window(wiring: Wiring, relation: Relation, node: Node) -> tuple[list[int], l
     return rows, lines(relation.target, reached.tolist())
 
 
-def node_heading(graph: Graph, target: Node | None, node: Node) -> Html:
-    """The name of a row or a column, which makes its node the target."""
-    choose = setting(node=graph.key(node))
-    name = el("span", shortened(graph.name_of(node), 16), **pressable(choose))
-    return el("th.own" if node == target else "th", name, data_do=choose)
+def node_matrix(
+    name: str,
+    graph: Graph,
+    target: Node | None,
+    rows: Sequence[Node],
+    columns: Sequence[Node],
+    entry: Callable[[Node, Node], Cell],
+    style: str | None = None,
+) -> Html:
+    """The name of a row or a column makes its node the target."""
+
+    def heading(node: Node) -> tuple[str, Html, str]:
+        choose = setting(node=graph.key(node))
+        title = el("span", shortened(graph.name_of(node), 16), **pressable(choose))
+        return "th.own" if node == target else "th", title, choose
+
+    heads = [Column(head="td", name="from")]
+    for node in columns:
+        selector, title, choose = heading(node)
+        heads.append(Column(title, head=selector, name=graph.name_of(node), data_do=choose))
+    table = Table(name, *heads)
+    for node in rows:
+        selector, title, choose = heading(node)
+        first = cell(selector, title, value=graph.name_of(node), data_do=choose)
+        table.add(first, *(entry(node, column) for column in columns))
+    return table.html("table.adjacency", style=style, data_group=True)
 
 
 def adjacency(
@@ -49,25 +70,14 @@ def adjacency(
     sources = wiring.edges[relation][0]
     senders = {v: set(sources[wiring.span(relation, v)].tolist()) for v in columns}
 
-    heading = partial(node_heading, graph, target)
-
-    def cell(u: int, v: int) -> Html:
-        own = ".own" * (Node(relation.target, v) == target)
-        if u not in senders[v]:
-            return el(f"td{own}", "0")
-        return el(f"td.one{own}", "1", data_link=palette.edge_link(Edge(relation, u, v)))
+    def entry(u: Node, v: Node) -> Cell:
+        own = ".own" * (v == target)
+        if u.row not in senders[v.row]:
+            return cell(f"td{own}", "0", value=0)
+        link = palette.edge_link(Edge(relation, u.row, v.row))
+        return cell(f"td.one{own}", "1", value=1, data_link=link)
 
     colour = palette.colours[relation.name]
-    return el(
-        "table.adjacency",
-        el("thead", el("tr", el("td"), (heading(Node(relation.target, v)) for v in columns))),
-        el(
-            "tbody",
-            (
-                el("tr", heading(Node(relation.source, u)), (cell(u, v) for v in columns))
-                for u in rows
-            ),
-        ),
-        style=f"--c:{colour};--on:{ink_on(colour)}",
-        data_group=True,
-    )
+    ends = [Node(relation.source, u) for u in rows], [Node(relation.target, v) for v in columns]
+    style = f"--c:{colour};--on:{ink_on(colour)}"
+    return node_matrix("adjacency", graph, target, *ends, entry, style)

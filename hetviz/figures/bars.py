@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hetviz.explain.explanation import NEGLIGIBLE, Contribution, Explanation
+from hetviz.figures.csv_rows import tabulated
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.layout import shortened
 from hetviz.figures.numbers import Columns, leaders, number, tied
 from hetviz.figures.palette import FAINT, NEUTRAL, ink_on, palette_of
 from hetviz.figures.table_parts import ghost_label
-from hetviz.figures.tabulated import tabulated
 from hetviz.layers import HGTTrace, RGCNTrace
 
 ROW = 1.9  # the height of a row, in em
@@ -124,7 +124,7 @@ def contributions(view: Explanation[Any]) -> Html:
     )
     rows = [(part.name, *part.values) for part in parts] + [("sum", *view.trace.total.tolist())]
     rows += [(f"sum {ghost_label(view)}", *view.ghost.total.tolist())] if view.ghost else []
-    numbers = tabulated(("term", *view.dimensions), rows)
+    numbers = tabulated("contributions", ("term", *view.dimensions), rows)
     return el(
         "figure",
         notice(sentence, " ", key),
@@ -191,5 +191,5 @@ def before_and_after(view: Explanation[Any]) -> Html:
         plot(going_in, columns.names, before, Scale([*before, 1])),
         plot("After", view.dimensions, after, after_scale, markers),
         data_figure="Before and after",
-        data_numbers=tabulated(("vector", "number", "value"), rows),
+        data_numbers=tabulated("before and after", ("vector", "number", "value"), rows),
     )

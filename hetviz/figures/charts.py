@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hetviz.figures.csv_rows import EXPORT
+
 Chart = dict[str, Any]
 GRID = "rgba(128,138,155,0.18)"
 
@@ -17,7 +19,9 @@ def literal(text: str) -> str:
 
 
 def rounded(values: ArrayLike) -> Any:
-    return np.asarray(values, float).round(4).tolist()
+    """Four decimals keep a reply short. An export gets them all."""
+    array = np.asarray(values, float)
+    return (array if EXPORT.get() else array.round(4)).tolist()
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:

@@ -3,8 +3,9 @@
 from hetviz.analysis.comparison import MOST_REMOVED, SEEDS, Comparison, Row
 from hetviz.analysis.guide import Advice, advise
 from hetviz.analysis.points import points, signed
-from hetviz.figures.html import Child, Html, el, join, notice, scrolling_table
+from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.numbers import counted, spoken
+from hetviz.figures.table import Cell, Column, Table, cell, count_column
 
 _WHAT_IT_SEES = {
     "mlp": "its own features",
@@ -16,20 +17,22 @@ _WHAT_IT_SEES = {
 }
 
 
-def _strip(row: Row, mark: float) -> Html:
+def _strip(row: Row, mark: float) -> Cell:
     """A bar for the mean from 0 to 100%, a dot per seed, and a line at `mark`."""
     dots = (el("i", style=f"left:{accuracy:.1%}") for accuracy in row.accuracies)
-    return el("td.strip.result", el("div", dots, style=f"--mean:{row.mean:.1%};--mark:{mark:.1%}"))
+    bar = el("div", dots, style=f"--mean:{row.mean:.1%};--mark:{mark:.1%}")
+    return cell("td.strip.result", bar, value=row.accuracies)
 
 
-def _score(row: Row) -> Html:
-    spread = len(row.accuracies) > 1 and el("small", f" ± {100 * row.spread:.1f}")
-    return el("td.count.result", el("b", f"{row.mean:.1%}"), spread)
+def _score(row: Row) -> Cell:
+    has_spread = len(row.accuracies) > 1
+    spread = has_spread and el("small", f" ± {100 * row.spread:.1f}")
+    values = {"mean": row.mean, "s.d.": row.spread if has_spread else None}
+    return cell("td.count.result", el("b", f"{row.mean:.1%}"), spread, value=values)
 
 
-def _table(titles: list[str], rows: Child) -> Html:
-    head = el("tr", (el("th.count" if i > 1 else "th", title) for i, title in enumerate(titles)))
-    return scrolling_table("table.comparison", head, rows)
+def _table(first: str, *more: Column) -> Table:
+    return Table(first, first, "test accuracy", count_column("mean ± s.d.", name="test"), *more)
 
 
 def _named(row: Row) -> str:
@@ -74,22 +77,21 @@ def recipe(comparison: Comparison) -> Html:
 def models(comparison: Comparison) -> Html:
     if not comparison.trials:
         return el("p.empty", "Each model's test accuracy appears here as soon as it is trained.")
-    rows = [
-        el(
-            "tr",
-            el("th", el("b", row.entry.model.upper()), el("small", _WHAT_IT_SEES[row.entry.model])),
-            _strip(row, comparison.baseline),
-            _score(row),
-            el("td.count.result", f"{row.valid:.1%}"),
-            el("td.count", f"{row.parameters:,}"),
-            el("td.count", f"{row.seconds:.1f} s"),
-        )
-        for row in comparison.models()
-    ]
+    table = _table(
+        "model",
+        Column("validation", "td.count.result", "{:.1%}".format, head="th.count"),
+        count_column("parameters"),
+        count_column("CPU time", "{:.1f} s".format, name="CPU seconds"),
+    )
+    for row in comparison.models():
+        name, sees = row.entry.model.upper(), el("small", _WHAT_IT_SEES[row.entry.model])
+        scores = _strip(row, comparison.baseline), _score(row), row.valid
+        table.add(cell("th", el("b", name), sees, value=name), *scores, row.parameters, row.seconds)
     refusals = {
         t.entry.model: t.refusal for t in comparison.trials if t.refusal and not t.entry.without
     }
-    rows += [el("tr", el("th", m.upper()), el("td", why, colspan=5)) for m, why in refusals.items()]
+    for model, why in refusals.items():
+        table.add(model.upper(), cell("td", why, colspan=5))
     facts = comparison.facts
     return join(
         notice(
@@ -97,9 +99,7 @@ def models(comparison: Comparison) -> Html:
             f"{counted(facts.test_labels, 'test node')}. A dot is one seed. The dashed line "
             f"is a model that always names the commonest class: {comparison.baseline:.1%}."
         ),
-        _table(
-            ["model", "test accuracy", "mean ± s.d.", "validation", "parameters", "CPU time"], rows
-        ),
+        table.scrolling("table.comparison"),
     )
 
 
@@ -111,19 +111,12 @@ def ablation(comparison: Comparison) -> Html:
     sentence = _costs(comparison, whole, removed)
     if len(removed) == MOST_REMOVED < comparison.facts.relations:
         sentence += f" These are the {len(removed)} commonest relations."
-    rows = (
-        el(
-            "tr",
-            el("th", row.entry.without or "nothing"),
-            _strip(row, whole.mean),
-            _score(row),
-            el("td.count.result", signed(points(row.mean) - points(whole.mean))),
-        )
-        for row in [whole, *removed]
-    )
-    return join(
-        notice(sentence), _table(["removed", "test accuracy", "mean ± s.d.", "points"], rows)
-    )
+    table = _table("removed", count_column("points"))
+    for row in [whole, *removed]:
+        printed = signed(points(row.mean) - points(whole.mean))
+        change = cell("td.count.result", printed, value=100 * (row.mean - whole.mean))
+        table.add(row.entry.without or "nothing", _strip(row, whole.mean), _score(row), change)
+    return join(notice(sentence), table.scrolling("table.comparison"))
 
 
 def _costs(comparison: Comparison, whole: Row, removed: list[Row]) -> str:

@@ -2,6 +2,7 @@
 
 from hetviz.explain.crop import remainder
 from hetviz.explain.explanation import Explanation
+from hetviz.figures.csv_rows import tabulated_arrays
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.numbers import Columns, column, matrix, number
 from hetviz.figures.palette import palette_of
@@ -76,7 +77,7 @@ def decomposition(view: View) -> Html:
     full = layer.width * sum(len(view.input_names(r.source)) for r in relations)
     if not any(term.coefficients is not None or term.blocks is not None for term in terms):
         plain = f"With a full matrix each, the {len(relations):,} relations need {full:,} numbers."
-        return join(notice(plain), el("ol.steps", _projection(view)))
+        return join(notice(plain), _steps(view, []))
     used = sum(parameter.numel() for parameter in layer.get_submodule("weight").parameters())
     verdict = "which saves nothing against"
     if used < full:
@@ -84,5 +85,19 @@ def decomposition(view: View) -> Html:
         verdict = f"{times} times fewer than" if times > 1 else "hardly fewer than"
     return join(
         notice(f"The relations hold {used:,} numbers, {verdict} full matrices' {full:,}."),
-        el("ol.steps", _projection(view), (_composed(view, term) for term in terms)),
+        _steps(view, terms),
     )
+
+
+def _steps(view: View, terms: list[RelationTerm]) -> Html:
+    step, bases = view.run.projected(view.node), view.trace.bases if terms else None
+    arrays: dict[str, object] = (
+        {"P": step.weight, "x": step.input, "h": step.output} if step else {}
+    )
+    for term in terms:
+        name = term.relation.name
+        arrays |= {f"W of {name}": term.weight, f"coefficients of {name}": term.coefficients}
+    for place, basis in enumerate([] if bases is None else bases[:MOST_BASES], 1):
+        arrays[f"basis {place}"] = basis
+    steps = _projection(view), (_composed(view, term) for term in terms)
+    return el("ol.steps", steps, data_numbers=tabulated_arrays("decomposition", arrays))

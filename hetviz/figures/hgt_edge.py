@@ -8,6 +8,7 @@ from torch import Tensor
 from hetviz.explain.attention import Attended, denominator, followed_edge
 from hetviz.explain.crop import remainder
 from hetviz.explain.explanation import Explanation
+from hetviz.figures.csv_rows import tabulated_arrays
 from hetviz.figures.formulas import formula
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.numbers import Columns, column, counted, fine, matrix, number
@@ -91,7 +92,7 @@ def exponential(score: str, shift: float) -> str:
 def follow(view: View) -> Html:
     followed = followed_edge(view)
     if followed is None:
-        return join(NO_EDGE, el("ol.steps", _update_steps(view)))
+        return join(NO_EDGE, _steps(view, None, {}))
     edge, term, place, _ = followed
     head = (
         (view.scene.head - 1) % len(term.mu)
@@ -159,6 +160,11 @@ def follow(view: View) -> Html:
             ("=", _box("its row", column(followed.weighted_message[rows].tolist()))),
         ),
     )
+    arrays: dict[str, object] = {"h_v": trace.input, "h_u": h, "W_Q": trace.query_map.weight[rows]}
+    arrays |= {"W_K": term.key_map.weight[rows], "W_V": term.value_map.weight[rows]}
+    arrays |= {"W_ATT": term.attention_weight[head], "W_MSG": term.message_weight[head]}
+    arrays |= {"q_v": query, "k_u": key, "turned": turned, "q_v · turned": dot, "μ": term.mu[head]}
+    arrays |= {"score": term.scores[place, head], "α": alpha, "val_u": value, "message": message}
     picked = view.scene.edge and edge_of(view.graph, view.scene.edge)
     return join(
         notice(
@@ -168,7 +174,16 @@ def follow(view: View) -> Html:
             f"{edge.relation.name} scores {score} and gets {fine(alpha)} of the attention. "
             "Click another edge, or a name in the table, to follow it.",
         ),
-        el("ol.steps", steps, _update_steps(view)),
+        _steps(view, steps, arrays),
+    )
+
+
+def _steps(view: View, steps: Child, arrays: dict[str, object]) -> Html:
+    trace, output = view.trace, view.trace.output_map
+    arrays |= {"agg": trace.total, "GELU": trace.activated, "W_A": output.weight, "b": output.bias}
+    arrays |= {"new": trace.projected, "g": trace.gate, "mixed": trace.mixed, "h′_v": trace.output}
+    return el(
+        "ol.steps", steps, _update_steps(view), data_numbers=tabulated_arrays("steps", arrays)
     )
 
 

@@ -8,13 +8,14 @@ from hetviz.explain.attention import (
     unlisted_attention,
 )
 from hetviz.explain.explanation import Explanation
+from hetviz.figures.csv_rows import tabulated
 from hetviz.figures.formulas import formula, hgt_update_formula, symbol
 from hetviz.figures.hgt_edge import exponential, has_layer_norm
 from hetviz.figures.html import Html, el, join, setting
-from hetviz.figures.numbers import counted, fine, number, shade, share_cell, spoken
+from hetviz.figures.numbers import counted, fine, number, shade, spoken
 from hetviz.figures.palette import FAINT, ink_on, palette_of
-from hetviz.figures.table_parts import dimension_heads, footnote, number_cells, output_rows
-from hetviz.figures.tabulated import digits, tabulated
+from hetviz.figures.table import Column, Table, cell, number_cells, share_cell
+from hetviz.figures.table_parts import add_output, dimension_columns, footnote
 from hetviz.layers import HGTTrace
 from hetviz.scene.resolve import arrow_of
 
@@ -22,9 +23,8 @@ View = Explanation[HGTTrace]
 
 
 def equation(view: View) -> Html:
-    trace, listed = view.trace, listed_edges(view)
+    trace, listed, palette = view.trace, listed_edges(view), palette_of(view.graph)
     heads, k = trace.query.shape
-    leading = 2 + 2 * heads
     over = el(
         "tr.over",
         el("th", colspan=2),
@@ -32,41 +32,29 @@ def equation(view: View) -> Html:
         el("th.group", "attention ", symbol("α"), colspan=heads),
         (el("th.group", symbol("α"), f" × message, head {h + 1}", colspan=k) for h in range(heads)),
     )
-    under = el(
-        "tr",
-        el("th", "relation"),
-        el("th", "from"),
-        (el("th.head", f"head {h + 1}") for _ in range(2) for h in range(heads)),
-        dimension_heads(view),
+    by_head = (
+        Column(f"head {h + 1}", selector, head="th.head", name=f"{name}, head {h + 1}")
+        for name, selector in (("score", "td.plain.score"), ("attention", "td.plain.result"))
+        for h in range(heads)
     )
-    rows = [_edge_row(view, edge) for edge in listed]
-    attention, rest = trace.query.new_zeros(heads), trace.total
-    for term in trace.terms:
-        attention = attention + term.attention.sum(0)
-    total_cells = (
-        el("td.plain.result", number(x), data_value=digits(x)) for x in attention.tolist()
-    )
+    senders = Column("from", "td.sender")
+    table = Table("equation", "relation", senders, *by_head, *dimension_columns(view))
+    table.section("tbody")
+    for edge in listed:
+        table.add(*_edge_cells(view, edge), row="tr.edge", data_link=palette.edge_link(edge.edge))
     left_out, unlisted = unlisted_attention(view)
     if left_out:
-        rest = rest - sum(edge.weighted_message for edge in listed)
-        rows.append(
-            el(
-                "tr.folded",
-                el("th", f"{counted(left_out, 'more edge')}, all counted", colspan=2 + heads),
-                (el("td.plain.result", number(x), data_value=digits(x)) for x in unlisted),
-                number_cells(rest.tolist(), False),
-            )
-        )
-    total = el(
-        "tr.total",
-        el("th", "add the rows: ", formula("{agg}"), colspan=2 + heads),
-        total_cells,
-        number_cells(trace.total.tolist(), False),
-    )
+        rest = trace.total - sum(edge.weighted_message for edge in listed)
+        title = cell("th", f"{counted(left_out, 'more edge')}, all counted", colspan=2 + heads)
+        table.add(title, *unlisted, *number_cells(rest.tolist()), row="tr.folded")
+    attention = sum((term.attention.sum(0) for term in trace.terms), trace.query.new_zeros(heads))
+    title = cell("th", "add the rows: ", formula("{agg}"), colspan=2 + heads)
+    table.section("tfoot")
+    table.add(title, *attention.tolist(), *number_cells(trace.total.tolist()), row="tr.total")
     update = hgt_update_formula(trace.gate is not None, has_layer_norm(view))
-    foot = el("tfoot", total, output_rows(view, update, leading, False, "edge"))
-    table = el("table.equation.edges.two-lines", el("thead", over, under), el("tbody", rows), foot)
-    return join(el("div.scrolls", table), left_out > 0 and _denominators(view), footnote(view))
+    add_output(table, view, update, False, "edge")
+    markup = table.scrolling("table.equation.edges.two-lines", above=over)
+    return join(markup, left_out > 0 and _denominators(view), footnote(view))
 
 
 def _denominators(view: View) -> Html | None:
@@ -80,30 +68,6 @@ def _denominators(view: View) -> Html | None:
     )
     text = f" is {spoken(shares)}. The divisor adds up the exponentials of all {edges:,} edges. "
     return el("small.denominators.result", symbol("α"), text)
-
-
-def _edge_row(view: View, listed: Attended) -> Html:
-    edge, term, place, _ = listed
-    palette = palette_of(view.graph)
-    follow = setting(edge=arrow_of(view.graph, edge), tab="edge")
-    return el(
-        "tr.edge",
-        el("th", palette.relation(edge.relation), data_link=palette.relation_link(edge[0].name)),
-        el("td.sender", el("button.link", palette.node(edge.source), data_do=follow)),
-        (
-            el("td.plain.score", number(x), data_value=digits(x))
-            for x in term.scores[place].tolist()
-        ),
-        (
-            share_cell(el("span", fine(x), data_value=digits(x)), x)
-            for x in term.attention[place].tolist()
-        ),
-        (
-            el("td.num.result", el(f"b.{shade(x)}", fine(x)), data_value=digits(x))
-            for x in listed.weighted_message.tolist()
-        ),
-        data_link=palette.edge_link(edge),
-    )
 
 
 def attention_bar(view: View) -> Html | None:
@@ -137,6 +101,22 @@ def attention_bar(view: View) -> Html | None:
         for name, share, colour, link in segments
     )
     total = sum(by_relation.values())
-    shares = tabulated(("from", "attention"), (segment[:2] for segment in segments))
+    shares = tabulated("attention", ("from", "attention"), (segment[:2] for segment in segments))
     whole = el("b", f"= {number(total)}")
     return el("div.attention.result", el("div", bar), whole, data_numbers=shares)
+
+
+def _edge_cells(view: View, listed: Attended) -> tuple[object, ...]:
+    edge, term, place, _ = listed
+    palette = palette_of(view.graph)
+    follow = setting(edge=arrow_of(view.graph, edge), tab="edge")
+    return (
+        cell("th", palette.relation(edge.relation), data_link=palette.relation_link(edge[0].name)),
+        el("button.link", palette.node(edge.source), data_do=follow),
+        *term.scores[place].tolist(),
+        *(share_cell(x, el("span", fine(x))) for x in term.attention[place].tolist()),
+        *(
+            cell("td.num.result", el(f"b.{shade(x)}", fine(x)), value=x)
+            for x in listed.weighted_message.tolist()
+        ),
+    )

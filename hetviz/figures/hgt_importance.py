@@ -9,6 +9,7 @@ from hetviz.figures.hgt_edge import NO_EDGE
 from hetviz.figures.html import Html, action, el, join, notice
 from hetviz.figures.numbers import fine, leaders
 from hetviz.figures.palette import palette_of
+from hetviz.figures.table import Column, Table, share_cell
 from hetviz.layers import HGTTrace
 from hetviz.scene.resolve import arrow_of
 
@@ -20,16 +21,32 @@ def importance(view: View) -> Html:
     if not effects:
         return NO_EDGE
     largest = max(effect for _, effect in effects) or 1
-    sentence = _scope(view, len(effects)) + _verdict(view, effects)
-    head = el(
-        "tr",
-        (el("th", "relation"), el("th", "from"), el("th", "HGT's ", formula("{α}"))),
-        el("th", "RGCN's fixed ", formula("1 / {c_v,r}")),
-        el("th", "deleting it moves the output by", colspan=2),
+    table = Table(
+        "importance",
+        "relation",
+        "from",
+        Column(("HGT's ", formula("{α}"))),
+        Column(("RGCN's fixed ", formula("1 / {c_v,r}"))),
+        "deleting it moves the output by",
+        Column(head=None),
     )
-    rows = (_importance_row(view, listed, effect, largest) for listed, effect in effects)
-    table = el("table.listing.result", el("thead", head), el("tbody", rows))
-    return join(notice(sentence), el("div.scrolls", table))
+    palette = palette_of(view.graph)
+    for (edge, term, _, share), effect in effects:
+        count, delete = (
+            len(term.neighbours),
+            action("include", "cut", arrow_of(view.graph, edge), True),
+        )
+        table.add(
+            palette.relation(edge.relation),
+            palette.node(edge.source),
+            share_cell(share, fine(share), selector="td.share"),
+            share_cell(1 / count, f"1/{count:,}" if count > 1 else "1", selector="td.share"),
+            share_cell(effect, fine(effect), effect / largest, "td.share"),
+            el("button.link", "delete", data_do=delete),
+            data_link=palette.edge_link(edge),
+        )
+    sentence = _scope(view, len(effects)) + _verdict(view, effects)
+    return join(notice(sentence), table.scrolling("table.listing.result"))
 
 
 def _scope(view: View, tried: int) -> str:
@@ -64,18 +81,3 @@ def _verdict(view: View, effects: Sequence[tuple[Attended, float]]) -> str:
     if {*attended} & {*missed}:
         return f"Here {attention}, and {effect}."
     return f"Attention is not importance: {attention}, but {effect}."
-
-
-def _importance_row(view: View, listed: Attended, effect: float, largest: float) -> Html:
-    palette, count = palette_of(view.graph), len(listed.term.neighbours)
-    delete = action("include", "cut", arrow_of(view.graph, listed.edge), True)
-    return el(
-        "tr",
-        el("th", palette.relation(listed.edge.relation)),
-        el("td", palette.node(listed.edge.source)),
-        el("td.share", fine(listed.share), style=f"--share:{listed.share:.0%}"),
-        el("td.share", f"1/{count:,}" if count > 1 else "1", style=f"--share:{1 / count:.0%}"),
-        el("td.share", fine(effect), style=f"--share:{effect / largest:.0%}"),
-        el("td", el("button.link", "delete", data_do=delete)),
-        data_link=palette.edge_link(listed.edge),
-    )

@@ -80,8 +80,3 @@ def notice(*children: Child) -> Html:
 def scene_link(label: Child, address: str) -> Html:
     """A link to a scene, such as "/hgt?node=han", which the app follows without reloading."""
     return el("a", label, href=address, data_do=action("go", address))
-
-
-def scrolling_table(selector: str, head: Html | None, rows: Child) -> Html:
-    """A table that scrolls sideways where the screen is too narrow for it."""
-    return el("div.scrolls", el(selector, head and el("thead", head), el("tbody", rows)))

@@ -8,10 +8,11 @@ import numpy as np
 
 from hetviz.analysis.progress import Snapshot
 from hetviz.figures.charts import Chart, axis, chart, literal, rounded
-from hetviz.figures.html import Child, Html, el, join, notice, scrolling_table, setting
+from hetviz.figures.html import Child, Html, el, join, notice, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.numbers import counted
 from hetviz.figures.palette import NEUTRAL, SERIES, SYMBOLS, series_colour
+from hetviz.figures.table import Table, cell
 from hetviz.graph import Node, Split
 from hetviz.training.classifier import Classifier, split_for
 from hetviz.training.labels import UNLABELLED
@@ -133,20 +134,25 @@ def mistakes(shown: Snapshot) -> Html:
     graph, labels, predictions = shown.model.graph, shown.model.labels, shown.predictions
     if not len(shown.mistakes):
         return notice("At this epoch it gets every labelled node right.")
-    rows = []
+    table = Table("mistakes", labels.node_type, "it says", "label", "split")
     for row in shown.mistakes[:MOST_MISTAKES].tolist():
         node = Node(labels.node_type, row)
         name = el(
             "button.link", shortened(graph.name_of(node), 36), data_do=setting(node=graph.key(node))
         )
-        chance = predictions.probabilities[row].max()
-        said = f"{labels.classes[predictions.predicted[row]]} ({chance:.0%})"
-        cells = said, labels.classes[labels.actual[row]], PARTS[Split(labels.split[row])]
-        rows.append(el("tr", el("th", name), (el("td", cell) for cell in cells)))
-    head = el("tr", (el("th", title) for title in (labels.node_type, "it says", "label", "split")))
+        said, chance = (
+            labels.classes[predictions.predicted[row]],
+            predictions.probabilities[row].max(),
+        )
+        table.add(
+            cell("th", name, value=graph.name_of(node)),
+            cell("td", f"{said} ({chance:.0%})", value={"": said, "with probability": chance}),
+            labels.classes[labels.actual[row]],
+            PARTS[Split(labels.split[row])],
+        )
     count = f"{len(shown.mistakes):,} of {counted(len(labels.rows(*Split)), 'labelled node')}"
     listed = " It is surest of these." * (len(shown.mistakes) > MOST_MISTAKES)
     return join(
         notice(f"At this epoch it gets {count} wrong.{listed} Click a name to look into it."),
-        scrolling_table("table.result", head, rows),
+        table.scrolling("table.result"),
     )

@@ -109,11 +109,6 @@ def cells(values: Iterable[float], exact: bool = False) -> Html:
     return Html("".join([f"<b class={shade(x)}>{number(x, exact)}</b>" for x in values]))
 
 
-def share_cell(text: str, share: float) -> Html:
-    """A table cell with a bar behind its text, filled to `share`."""
-    return el("td.share.result", text, style=f"--share:{share:.0%}")
-
-
 def vector(values: Sequence[float], exact: bool = False, **attributes: object) -> Html:
     """A vector that lies down."""
     return el("span.vector", cells(values, exact), **attributes)

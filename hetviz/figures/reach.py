@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from hetviz.explain.explanation import Explanation
-from hetviz.figures.html import Html, el, join, notice, scrolling_table, setting
+from hetviz.figures.html import Html, el, join, notice, setting
 from hetviz.figures.nudge import nudge_button, nudge_effect
 from hetviz.figures.numbers import counted, fine
 from hetviz.figures.palette import palette_of
-from hetviz.figures.table_parts import dimension_heads, number_cells, why_silent
+from hetviz.figures.table import Cell, Column, Table, cell, number_cells
+from hetviz.figures.table_parts import dimension_columns, why_silent
 from hetviz.graph import Node
 from hetviz.graph.wiring import Rows
 
@@ -24,7 +25,11 @@ def receptive_field(view: Explanation[Any]) -> Html:
         for kind in hops[0]
     }
     left_out = sum(map(len, outside.values()))
-    rows = [_row(view, found, hop) for hop, found in islice(enumerate(hops), 1, None)]
+    table = Table("reach", "distance", "nodes")
+    for hop, found in islice(enumerate(hops), 1, None):
+        table.add(*_row(view, found, hop))
+    if left_out:
+        table.add(*_row(view, outside, None))
     return join(
         notice(
             join(
@@ -33,14 +38,15 @@ def receptive_field(view: Explanation[Any]) -> Html:
                 nudge_effect(view, hops),
             )
         ),
-        el("table.listing", el("tbody", rows, left_out > 0 and _row(view, outside, None))),
+        table.html("table.listing", headed=False),
     )
 
 
-def _row(view: Explanation[Any], found: dict[str, Rows], hop: int | None) -> Html:
+def _row(view: Explanation[Any], found: dict[str, Rows], hop: int | None) -> tuple[Cell, Cell]:
     graph, palette = view.graph, palette_of(view.graph)
     count = sum(map(len, found.values()))
-    nodes = (Node(kind, row) for kind, some in found.items() for row in some[:MOST_NAMES].tolist())
+    first = (Node(kind, row) for kind, some in found.items() for row in some[:MOST_NAMES].tolist())
+    nodes = list(islice(first, MOST_NAMES))
     # A node's vector comes from `hop` layers earlier; features have no equation.
     layer = view.layer - (hop or view.layer) or None
     names = (
@@ -56,44 +62,36 @@ def _row(view: Explanation[Any], found: dict[str, Rows], hop: int | None) -> Htm
             data_link=palette.node_link(node),
             style="display:inline-block;margin-right:0.9em",
         )
-        for node in islice(nodes, MOST_NAMES)
+        for node in nodes
     )
     more = count > MOST_NAMES and f"+{count - MOST_NAMES:,} more"
     title = f"hop {hop}" if hop else "too far"
-    return el("tr", el("th", f"{title}: {counted(count, 'node')}"), el("td.names", names, more))
+    return (
+        cell("th", f"{title}: {counted(count, 'node')}", value={"": title, "count": count}),
+        cell("td.names", names, more, value="; ".join(map(graph.name_of, nodes))),
+    )
 
 
 def all_relations(view: Explanation[Any]) -> Html:
     palette = palette_of(view.graph)
     terms = {term.relation: term for term in view.trace.terms}
     lengths = {relation: term.message.norm().item() for relation, term in terms.items()}
-    rows = (
-        el(
-            "tr",
-            el("th", el("button.link", palette.relation(r), data_do=setting(pin=r.name))),
-            el("td", palette.node_type(r.source)),
-            (
-                el("td", f"{len(terms[r].neighbours):,}"),
-                number_cells(terms[r].message.tolist(), False),
-                el("td.plain.result", fine(lengths[r])),
-            )
+    tip = "The root of the sum of these numbers' squares."
+    length = Column("length", "td.plain.result", fine, head="th.head", data_tip=tip)
+    table = Table("relations", "relation", "from", "edges", *dimension_columns(view), length)
+    for r in sorted(view.ranked, key=lambda r: -lengths.get(r, -1)):
+        table.add(
+            el("button.link", palette.relation(r), data_do=setting(pin=r.name)),
+            palette.node_type(r.source),
+            *(len(terms[r].neighbours), *number_cells(terms[r].message.tolist()), lengths[r])
             if r in terms
-            else el("td", why_silent(view, r), colspan=2 + len(view.dimensions)),
+            else [cell("td", why_silent(view, r), colspan=2 + len(view.dimensions))],
             data_link=palette.relation_link(r.name),
         )
-        for r in sorted(view.ranked, key=lambda r: -lengths.get(r, -1))
-    )
-    head = el(
-        "tr",
-        (el("th", title) for title in ("relation", "from", "edges")),
-        dimension_heads(view),
-        el("th.head", "length", data_tip="The root of the sum of these numbers' squares."),
-    )
     return join(
         notice(
             f"{view.name} hears from {counted(len(terms), 'relation')}, listed by the length of "
-            "their message. "
-            "Click one to open it above."
+            "their message. Click one to open it above."
         ),
-        scrolling_table("table.listing", head, rows),
+        table.scrolling("table.listing"),
     )

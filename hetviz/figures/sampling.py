@@ -7,9 +7,10 @@ import numpy as np
 
 from hetviz.analysis.sampling import SamplingStudy
 from hetviz.figures.formulas import formula
-from hetviz.figures.html import Child, Html, el, join, notice, scrolling_table
-from hetviz.figures.numbers import counted, fine, fine_percent, number, share_cell, spoken, tied
+from hetviz.figures.html import Html, el, join, notice
+from hetviz.figures.numbers import counted, fine, fine_percent, number, spoken, tied
 from hetviz.figures.palette import palette_of
+from hetviz.figures.table import Cell, Column, Table, cell, share_cell
 from hetviz.graph import Node
 from hetviz.graph.sampling import Sample, Sampler
 
@@ -22,9 +23,8 @@ SAMPLERS = {
 }
 
 
-def _table(titles: list[str], rows: Child) -> Html:
-    head = el("tr", el("th", titles[0]), (el("th.head", title) for title in titles[1:]))
-    return scrolling_table("table", head, rows)
+def _table(first: str, *titles: str) -> Table:
+    return Table(first, first, *(Column(title, "td.plain", head="th.head") for title in titles))
 
 
 def miss_formula(study: SamplingStudy) -> Html:
@@ -42,40 +42,27 @@ def miss_formula(study: SamplingStudy) -> Html:
     )
 
 
+def _chance(share: float) -> Cell:
+    return share_cell(share, fine_percent(share))
+
+
 def losses(study: SamplingStudy, sampler: Sampler, rounds: int, drawn: Sample) -> Html:
     palette, simulation = palette_of(study.graph), study.simulated(sampler, rounds)
     kept, rates = drawn.wiring.neighbours(study.node), simulation.loss_rates
-    rows = []
+    lost = f"lost in {simulation.draws:,} draws"
+    table = _table("relation", "edges", "kept in this draw", lost, "exact")
     for relation, edges in study.counts.items():
-        exact = study.exact_loss(sampler, relation)
-        rows.append(
-            el(
-                "tr",
-                el("th", palette.relation(relation)),
-                el("td.plain", f"{edges:,}"),
-                el(
-                    "td.plain", str(len(kept[relation])) if len(kept[relation]) else el("b", "lost")
-                ),
-                share_cell(fine_percent(rates[relation]), rates[relation]),
-                el("td.plain", "no formula")
-                if exact is None
-                else share_cell(fine_percent(exact), exact),
-                data_link=palette.relation_link(relation.name),
-            )
+        exact, count = study.exact_loss(sampler, relation), len(kept[relation])
+        table.add(
+            palette.relation(relation),
+            edges,
+            cell("td.plain", str(count) if count else el("b", "lost"), value=count),
+            _chance(rates[relation]),
+            "no formula" if exact is None else _chance(exact),
+            data_link=palette.relation_link(relation.name),
         )
-    titles = [
-        "relation",
-        "edges",
-        "kept in this draw",
-        f"lost in {simulation.draws:,} draws",
-        "exact",
-    ]
-    rest = len(rows) > MOST_ROWS and el(
-        "details",
-        el("summary.plain", counted(len(rows) - MOST_ROWS, "commoner relation")),
-        _table(titles, rows[MOST_ROWS:]),
-    )
-    return join(_table(titles, rows[:MOST_ROWS]), rest)
+    rest = table.folded(MOST_ROWS, "commoner relation", table.scrolling)
+    return join(table.scrolling(rows=slice(MOST_ROWS)), rest)
 
 
 def error_verdict(distances: Mapping[Sampler, np.ndarray]) -> str:
@@ -103,63 +90,50 @@ def errors(study: SamplingStudy, rounds: int) -> Html:
     means = {sampler: float(each.mean()) for sampler, each in distances.items()}
     kept = {sampler: float(run.kept.sum(1).mean()) for sampler, run in runs.items()}
     largest = max(*means.values(), 0.01)  # an error that prints as 0 fills no bar
-    rows = (
-        el(
-            "tr",
-            el("th", title),
-            el("td.plain", f"{kept[sampler]:.1f} of {study.pool:,}"),
-            share_cell(number(means[sampler]), means[sampler] / largest),
-            el("td.plain", f"{runs[sampler].draws:,}"),
-        )
-        for sampler, title in SAMPLERS.items()
-    )
+    table = _table("sampler", "edges kept, on average", "mean distance from that vector", "draws")
+    for sampler, title in SAMPLERS.items():
+        edges = cell("td.plain", f"{kept[sampler]:.1f} of {study.pool:,}", value=kept[sampler])
+        error = share_cell(means[sampler], number(means[sampler]), means[sampler] / largest)
+        table.add(title, edges, error, runs[sampler].draws)
     return join(
         notice(
             f"With all edges, the relations' mean messages add up to a vector of length "
             f"{number(study.message_length)}. {error_verdict(distances)}"
         ),
-        _table(
-            ["sampler", "edges kept, on average", "mean distance from that vector", "draws"], rows
-        ),
+        table.scrolling(),
     )
 
 
 def growth(study: SamplingStudy, draw: int) -> Html:
     sizes, total = study.growth(draw), study.graph.node_count
-    rows = (
-        el(
-            "tr",
-            el("th", SAMPLERS[sampler] if sampler else "no sampling"),
-            (share_cell(f"{n:,}", math.log(n) / math.log(max(total, 2))) for n in counts),
-        )
-        for sampler, counts in sizes.items()
-    )
     full, pooled = sizes[None], sizes[Sampler.POOLED]
+    table = _table("nodes needed", *(counted(i + 1, "layer") for i in range(len(full))))
+    for sampler, counts in sizes.items():
+        bars = (share_cell(n, f"{n:,}", math.log(n) / math.log(max(total, 2))) for n in counts)
+        table.add(SAMPLERS[sampler] if sampler else "no sampling", *bars)
     return join(
         notice(
             f"{counted(len(full), 'layer')} need {full[-1]:,} of the graph's {total:,} nodes. "
             f"One pooled draw needs {pooled[-1]:,}. A budget round can reach several hops out, "
             "so it may take more nodes than a layer needs. The bars are logarithmic."
         ),
-        _table(["nodes needed", *(counted(i + 1, "layer") for i in range(len(full)))], rows),
+        table.scrolling(),
     )
 
 
 def budgets(study: SamplingStudy, drawn: Sample) -> Html:
-    palette, rows = palette_of(study.graph), []
+    palette, first = palette_of(study.graph), "largest budgets, round 1"
+    table = _table(first, "turn (candidates)", "budget", "chance to be first", "drawn")
     for turn in (turn for turn in drawn.turns if turn.round == 1):
         for place in np.argsort(-turn.budgets, kind="stable")[:4].tolist():
             node, chance = Node(turn.type, int(turn.candidates[place])), turn.probabilities[place]
-            rows.append(
-                el(
-                    "tr",
-                    el("th", palette.node(node)),
-                    el("td.plain", f"{turn.type} ({len(turn.candidates):,})"),
-                    el("td.plain", fine(turn.budgets[place])),
-                    share_cell(fine_percent(chance), chance),
-                    el("td.plain", "yes" if node.row in turn.drawn else "no"),
-                    data_link=palette.node_link(node),
-                )
+            table.add(
+                palette.node(node),
+                f"{turn.type} ({len(turn.candidates):,})",
+                cell("td.plain", fine(turn.budgets[place]), value=turn.budgets[place]),
+                _chance(chance),
+                "yes" if node.row in turn.drawn else "no",
+                data_link=palette.node_link(node),
             )
     return join(
         notice(
@@ -167,14 +141,5 @@ def budgets(study: SamplingStudy, drawn: Sample) -> Html:
             f"types take turns to draw up to {study.scene.keep}, by squared budget. That balances "
             "types, but it can still lose a relation."
         ),
-        _table(
-            [
-                "largest budgets, round 1",
-                "turn (candidates)",
-                "budget",
-                "chance to be first",
-                "drawn",
-            ],
-            rows,
-        ),
+        table.scrolling(),
     )

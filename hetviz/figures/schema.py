@@ -5,10 +5,11 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 
-from hetviz.figures.html import Child, Html, el, pressable, scrolling_table
+from hetviz.figures.csv_rows import tabulated
+from hetviz.figures.html import Child, Html, el, join, pressable
 from hetviz.figures.layout import shortened
 from hetviz.figures.palette import NEUTRAL, palette_of
-from hetviz.figures.tabulated import tabulated
+from hetviz.figures.table import Column, Table, cell, count_column
 from hetviz.graph import Graph, Relation, Wiring
 
 MOST_TYPES = 14
@@ -53,6 +54,7 @@ def schema(
     nodes = (_node_type(graph, kind, at, on_type and on_type(kind)) for kind, at in place.items())
     box = f"0 {-30 * (not in_a_row)} {WIDTH} {height + 60 * (not in_a_row)}"
     counts = tabulated(
+        "schema",
         ("source", "relation", "target", "edges"),
         ((*r, wiring.edges[r].shape[1]) for relations in pairs.values() for r in relations),
     )
@@ -181,20 +183,11 @@ def relation_table(
     relations = (
         sorted(counts, key=counts.__getitem__, reverse=True) if len(counts) > 8 else [*counts]
     )
-    rows = [
-        el(
-            "tr",
-            el("td", palette.node_type(r.source)),
-            el("td", palette.relation(r), graph.edges[r].undirected and el("small", " undirected")),
-            el("td", palette.node_type(r.target)),
-            el("td.count", f"{counts[r]:,}"),
-            data_link=palette.relation_link(r.name),
-        )
-        for r in relations[:most]
-    ]
+    table = Table("relations", Column("source"), "relation", "target", count_column("edges"))
+    for r in relations[:most]:
+        name = join(palette.relation(r), graph.edges[r].undirected and el("small", " undirected"))
+        source, target = palette.node_type(r.source), palette.node_type(r.target)
+        table.add(source, name, target, counts[r], data_link=palette.relation_link(r.name))
     if len(relations) > most:
-        rows.append(el("tr", el("td", f"and {len(relations) - most:,} smaller ones", colspan=4)))
-    head = el(
-        "tr", (el("th", t) for t in ("source", "relation", "target")), el("th.count", "edges")
-    )
-    return scrolling_table("table", head, rows)
+        table.add(cell("td", f"and {len(relations) - most:,} smaller ones", colspan=4))
+    return table.scrolling()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from hetviz.figures.csv_rows import EXPORT, CsvRows, raw, text_of
 from hetviz.figures.html import Child, Html, el, join
-from hetviz.figures.numbers import number, shade
+from hetviz.figures.numbers import counted, number, shade
 
 _RESULT = re.compile(r"""class=["'][^"']*\bresult\b""")
 
@@ -25,10 +25,16 @@ def cell(selector: str, /, *shown: Child, value: Any = ..., **attributes: Any) -
     return Cell(markup, markup if value is ... else value, attributes.get("colspan", 1))
 
 
-def share_cell(value: float, shown: Child, share: float | None = None) -> Cell:
-    """A result on a bar, which is filled to `share` or else to the value itself."""
+def share_cell(
+    value: Any,
+    shown: Child,
+    share: float | None = None,
+    selector: str = "td.share.result",
+    **more: Any,
+) -> Cell:
+    """A value on a bar, which is filled to `share` or else to the value itself."""
     style = f"--share:{value if share is None else share:.0%}"
-    return cell("td.share.result", shown, value=value, style=style)
+    return cell(selector, shown, value=value, style=style, **more)
 
 
 def number_cells(values: Iterable[float], exact: bool = False) -> list[Cell]:
@@ -70,6 +76,11 @@ class Column:
         return Cell(el(self.cells, shown), value)
 
 
+def count_column(title: Child, show: Callable[[Any], Child] = _printed, **more: Any) -> Column:
+    """Aligned to the right."""
+    return Column(title, "td.count", show, head="th.count", **more)
+
+
 class Table:
     """`name` is unique on its page. Titles stand for plain columns, the first naming the rows.
 
@@ -87,9 +98,6 @@ class Table:
         ]
         self._values: list[dict[int, Cell]] = []
         self._sections: list[tuple[str, dict[str, object], list[Html]]] = []
-
-    def __len__(self) -> int:
-        return len(self._values)
 
     def section(self, selector: str, **attributes: object) -> None:
         """The rows from here on go in another `tbody`, or the `tfoot`."""
@@ -126,6 +134,12 @@ class Table:
     def scrolling(self, selector: str = "table", **options: Any) -> Html:
         """It scrolls sideways where the screen is too narrow for it."""
         return el("div.scrolls", self.html(selector, **options))
+
+    def folded(self, after: int, noun: str, draw: Callable[..., Html]) -> Child:
+        """The rows past the first few, drawn under a line that counts and opens them."""
+        left = len(self._values) - after
+        summary = el("summary.plain", counted(left, noun))
+        return left > 0 and el("details", summary, draw(rows=slice(after, None)))
 
     def _headings(self) -> Iterator[Html]:
         starts = [place for place, column in enumerate(self.columns) if column.head]

@@ -1,40 +1,34 @@
 """Rows that the RGCN and HGT tables share. Their last columns are the output numbers."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from hetviz.explain.explanation import Explanation
 from hetviz.explain.prediction import winners
-from hetviz.figures.html import Child, Html, el, join, setting
+from hetviz.figures.html import Child, Html, el, setting
 from hetviz.figures.numbers import number, shade
-from hetviz.figures.tabulated import digits
+from hetviz.figures.table import Column, Table, cell
 from hetviz.graph import Relation
 from hetviz.scene.resolve import switched_off
-
-
-def dimension_heads(view: Explanation[Any]) -> Html:
-    return join(el("th.dim", name, data_link=f"d{i}") for i, name in enumerate(view.dimensions))
-
-
-def number_cells(values: Sequence[float], exact: bool) -> Html:
-    cells = [
-        f"<td class='num result' data-value={digits(x)}><b class={shade(x)}>{number(x, exact)}</b>"
-        for x in values
-    ]
-    return Html("".join(cells))
 
 
 def ghost_label(view: Explanation[Any]) -> str:
     return "with no what-if" if view.ghost_scene == view.scene.untouched() else "before this change"
 
 
-def output_rows(view: Explanation[Any], label: Child, span: int, exact: bool, tab: str) -> Html:
+def dimension_columns(view: Explanation[Any]) -> list[Column]:
+    return [
+        Column(name, head="th.dim", data_link=f"d{i}") for i, name in enumerate(view.dimensions)
+    ]
+
+
+def add_output(table: Table, view: Explanation[Any], label: Child, exact: bool, tab: str) -> None:
     """The output, whose numbers open `tab`, and under it the ghost with the difference."""
     named = view.run.topic_names(view.node.type, view.layer)
     best = winners(view.trace.output) if named else []
     output = view.trace.output.tolist()
+    span = len(table.columns) - len(output)
     buttons = (
-        el(
+        cell(
             "td.num.result",
             el(
                 f"button.{shade(value)}" + ".best" * (place in best),
@@ -43,23 +37,18 @@ def output_rows(view: Explanation[Any], label: Child, span: int, exact: bool, ta
                 data_link=f"d{place}",
                 data_tip="Open the arithmetic behind this number.",
             ),
-            data_value=digits(value),
+            value=value,
         )
         for place, value in enumerate(output)
     )
-    ghost: Child = el("td", colspan=span + len(output))
+    table.add(cell("th", label, colspan=span), *buttons, row="tr.output", data_stage=5)
+    ghost = [cell("td", colspan=len(table.columns))]
     if view.ghost is not None and view.change is not None:
-        ghost = (
-            el("th", ghost_label(view), colspan=span),
-            (
-                el("td.result", number(old, exact), " ", el("b", _difference(change, exact)))
-                for old, change in zip(view.ghost.output.tolist(), view.change, strict=True)
-            ),
-        )
-    return join(
-        el("tr.output", el("th", label, colspan=span), buttons, data_stage=5),
-        el("tr.ghost", ghost),
-    )
+        ghost = [cell("th", ghost_label(view), colspan=span)] + [
+            cell("td.result", number(old, exact), " ", el("b", _difference(by, exact)), value=old)
+            for old, by in zip(view.ghost.output.tolist(), view.change, strict=True)
+        ]
+    table.add(*ghost, row="tr.ghost")
 
 
 def _difference(change: float, exact: bool) -> str:

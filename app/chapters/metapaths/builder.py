@@ -7,11 +7,12 @@ import numpy as np
 from chapters.metapaths.controls import text_box
 from hetviz.analysis.metapaths import Walk, path_of, start_of, walkable
 from hetviz.errors import InputError, listing
-from hetviz.figures.html import Child, Html, action, el, join, scrolling_table, setting
+from hetviz.figures.html import Child, Html, action, el, join, setting
 from hetviz.figures.metapaths.parts import short_name
 from hetviz.figures.numbers import counted
 from hetviz.figures.palette import palette_of
 from hetviz.figures.schema import schema
+from hetviz.figures.table import Table
 from hetviz.graph import Graph, Node, Relation
 from hetviz.metapaths import Metapath, label, to_text
 from hetviz.metapaths.counts import marked
@@ -65,23 +66,21 @@ def chooser(graph: Graph, start: Node, path: Metapath | None) -> Html:
 
 
 def preset_table(graph: Graph, start: Node, path: Metapath | None) -> Html:
-    rows = (
-        el(
-            "tr",
-            el("th", el("button.link", label(graph, preset))),
-            el("td", in_words(graph, preset)),
+    table = Table("presets", "metapath", "in words")
+    for preset in presets_from(graph, start):
+        table.add(
+            el("button.link", label(graph, preset)),
+            in_words(graph, preset),
             data_do=preset != path and _following(graph, start, *preset.relations),
             aria_current=preset == path and "true",
         )
-        for preset in presets_from(graph, start)
-    )
     return join(
         el(
             "p.notice",
             "A metapath says what you mean by a neighbour. HAN and MAGNN need you to choose it; "
             "Graph Transformer Networks learn theirs.",
         ),
-        scrolling_table("table.mp-table.mp-presets", None, rows),
+        table.scrolling("table.mp-table.mp-presets", headed=False),
     )
 
 

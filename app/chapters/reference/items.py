@@ -9,16 +9,17 @@ from typing import NamedTuple
 from hetviz.course.glossary import terms
 from hetviz.course.reference import Entry, Part, entries, source_of
 from hetviz.figures.formulas import symbol, with_symbols
-from hetviz.figures.html import Child, Html, el, scene_link
+from hetviz.figures.html import Child, Html, el, join, scene_link
 from hetviz.figures.notation import NOTATION, Notation, as_markup
 from hetviz.figures.sketches import attention_sketch, schema_sketch
+from hetviz.figures.table import Column, Table, cell
 from hetviz.scene import Place
 
 
 class Item(NamedTuple):
     topic: str
     words: str
-    markup: Html
+    markup: tuple[Html, ...]  # a card, or the cells of a row
     scene: str = ""  # of the whole topic
 
 
@@ -27,7 +28,7 @@ def searchable(text: str) -> str:
     return re.sub(r"[^\w\s‖√]|_", "", unicodedata.normalize("NFKD", text.casefold()))
 
 
-def _item(topic: str, words: Sequence[str | None], markup: Html, scene: str = "") -> Item:
+def _item(topic: str, words: Sequence[str | None], *markup: Html, scene: str = "") -> Item:
     text = " ".join(filter(None, words))
     # A Greek letter is also found by its name, as few keyboards have it.
     names = [unicodedata.name(letter, "") for letter in sorted(set(text))]
@@ -50,29 +51,30 @@ def glossary() -> tuple[Item, ...]:
 @cache
 def notation() -> tuple[Item, ...]:
     return tuple(
-        _item(n.topic, [n.name, n.meaning, n.pyg, *n.papers, *n.papers.values()], _row(n), n.scene)
+        _item(
+            n.topic,
+            [n.name, n.meaning, n.pyg, *n.papers, *n.papers.values()],
+            *_row(n),
+            scene=n.scene,
+        )
         for n in NOTATION
     )
 
 
-def _row(entry: Notation) -> Html:
+def _row(entry: Notation) -> tuple[Html, ...]:
     papers = (
         el("span.written", el("small", paper), " ", el("span.formula", as_markup(written)))
         for paper, written in entry.papers.items()
     )
-    return el(
-        "tr",
-        el("th", symbol(entry.name), scope="row"),
-        el("td", entry.meaning),
-        el("td", papers),
-        el("td.pyg", entry.pyg and el("code", entry.pyg)),
-    )
+    pyg = join(entry.pyg and el("code", entry.pyg))
+    return symbol(entry.name), join(entry.meaning), join(papers), pyg
 
 
 def as_table(found: Sequence[Item]) -> Html:
-    headings = (el("th", text) for text in ("here", "means", "in the papers", "in PyG"))
-    table = el("table", el("thead", el("tr", headings)), el("tbody", (i.markup for i in found)))
-    return el("div", table, el("p.ways", _inside("See them at work", found[0].scene)))
+    table = Table(found[0].topic, "here", "means", "in the papers", Column("in PyG", "td.pyg"))
+    for name, *rest in (item.markup for item in found):
+        table.add(cell("th", name, scope="row"), *rest)
+    return el("div", table.html(), el("p.ways", _inside("See them at work", found[0].scene)))
 
 
 def as_cards(found: Sequence[Item]) -> Html:

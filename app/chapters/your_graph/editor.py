@@ -5,12 +5,13 @@ from itertools import islice
 
 from chapters.shell import Tab, assemble, graph_view, shown, tabs
 from hetviz.errors import InputError
-from hetviz.figures.html import Child, Html, action, el, notice, scrolling_table
+from hetviz.figures.html import Child, Html, action, el, notice
 from hetviz.figures.layout import is_drawn_whole, shortened
 from hetviz.figures.network import Emphasis
 from hetviz.figures.numbers import counted
 from hetviz.figures.palette import palette_of
 from hetviz.figures.schema import relation_table, schema
+from hetviz.figures.table import Column, Table
 from hetviz.graph import Edge, Graph, Node, Relation, edit
 from hetviz.scene import Arrow
 from hetviz.scene.history import History
@@ -51,22 +52,15 @@ def _contents(graph: Graph) -> Child:
         listed = list(names)
         return ", ".join(listed[:6]) + f" and {len(listed) - 6:,} more" * (len(listed) > 6)
 
-    rows = (
-        el(
-            "tr",
-            el("th", palette.node_type(kind)),
-            el("td.count", f"{len(nodes):,}"),
-            el("td", some(nodes.feature_names) or el("small", "none: seeded vectors stand in")),
-            el("td", some(nodes.attributes)),
-        )
-        for kind, nodes in islice(graph.nodes.items(), 60)
-    )
-    head = el("tr", (el("th", title) for title in ("node type", "nodes", "features", "attributes")))
+    table = Table("node types", "node type", Column("nodes", "td.count"), "features", "attributes")
+    for kind, nodes in islice(graph.nodes.items(), 60):
+        features = some(nodes.feature_names) or el("small", "none: seeded vectors stand in")
+        table.add(palette.node_type(kind), len(nodes), features, some(nodes.attributes))
     return (
         graph.description and el("p.notice", graph.description),
         bool(graph.notes) and el("ul.notes", (el("li", note) for note in graph.notes)),
         schema(graph, graph.wiring(inverses=False)),
-        scrolling_table("table", head, rows),
+        table.scrolling(),
         relation_table(graph),
     )
 
@@ -88,21 +82,11 @@ def _forms(graph: Graph, node: Node) -> Child:
     )
     stored = (edge if edge.relation in graph.edges else graph.opposite(edge) for edge in arrows)
     edges = list(islice(dict.fromkeys(stored), MOST_EDGES))
-    rows = (
-        el(
-            "tr",
-            (
-                el("td", part)
-                for part in (palette.node(e.source), palette.relation(e[0]), palette.node(e.target))
-            ),
-            el(
-                "td",
-                el("button.link", "remove", data_do=action("remove-edge", *arrow_of(graph, e))),
-            ),
-            data_link=palette.edge_link(e),
-        )
-        for e in edges
-    )
+    table = Table("edges", Column("source"), "relation", "target", Column())
+    for e in edges:
+        parts = palette.node(e.source), palette.relation(e.relation), palette.node(e.target)
+        button = el("button.link", "remove", data_do=action("remove-edge", *arrow_of(graph, e)))
+        table.add(*parts, button, data_link=palette.edge_link(e))
     names = {"types": graph.nodes, "relations": dict.fromkeys(r.name for r in graph.edges)}
     ends = _text("from node"), _text("relation", "relations"), _text("to node")
     chosen = node.type, graph.nodes[node.type].ids[node.row]
@@ -122,7 +106,7 @@ def _forms(graph: Graph, node: Node) -> Child:
         el("h4", "The chosen node: ", palette.node(node)),
         _form(retype, "Change its type", _text("new type", "types")),
         el("div.options", el("button", "Remove it and its edges", data_do=remove)),
-        scrolling_table("table", None, rows),
+        table.scrolling(headed=False),
         len(edges) == MOST_EDGES and _form(action("remove-edge"), "Remove another edge", ends),
     )
 

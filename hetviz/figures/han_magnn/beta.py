@@ -7,12 +7,12 @@ from hetviz.analysis.han_magnn.course import Moment
 from hetviz.analysis.han_magnn.setup import Setup
 from hetviz.figures.charts import Chart, axis, chart, literal, rounded
 from hetviz.figures.formulas import formula
-from hetviz.figures.han_magnn.parts import colours, compared, node_name, path_name
+from hetviz.figures.han_magnn.parts import colours, compared_cell, node_name, path_name
 from hetviz.figures.html import Child, Html, el, notice, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.numbers import counted, leaders, number, spoken, tied
 from hetviz.figures.palette import NEUTRAL, plotly_dash
-from hetviz.layers.semantic import MetapathTerm
+from hetviz.figures.table import Column, Table, cell
 from hetviz.scene.han_magnn import EPOCHS
 from hetviz.words import plural
 
@@ -40,25 +40,21 @@ def _largest_share(setup: Setup, side: Side) -> str:
 
 def _weighted(view: Comparison, side: Side) -> Html:
     trace, before = side.trace, side.before
-    rows = [
-        el(
-            "tr",
-            el("th", path_name(view.setup, term.path)),
-            el("td.middle.result", f"{number(term.beta)} ×"),
-            el("td.middle", compared(term.embedding, old.embedding)),
-        )
-        for term, old in zip(trace.terms, before.terms, strict=True)
-    ]
+    table = Table(
+        f"{side.name} combines",
+        Column(el("b", side.name), "th"),
+        Column(formula("{β_P}"), "td.middle.result", lambda x: f"{number(x)} ×", head="th.middle"),
+        Column(formula("{z_P}"), head="th.middle"),
+    )
+    for term, old in zip(trace.terms, before.terms, strict=True):
+        embedding = compared_cell(term.embedding, old.embedding)
+        table.add(path_name(view.setup, term.path), term.beta, embedding)
     results = [("z = {Σ_P} {β_P} {z_P}", trace.combined, before.combined)]
     if side is view.magnn:
         results.append(("{ELU}( {W_o} z + {b} )", trace.output, before.output))
-    totals = (
-        el("tr.total", el("th", formula(text), colspan=2), el("td.middle", compared(now, old)))
-        for text, now, old in results
-    )
-    symbols = (el("th.middle", formula(name)) for name in ("{β_P}", "{z_P}"))
-    head = el("tr", el("th", el("b", side.name)), symbols)
-    return el("table", el("thead", head), el("tbody", rows, totals))
+    for text, now, then in results:
+        table.add(cell("th", formula(text), colspan=2), compared_cell(now, then), row="tr.total")
+    return table.html()
 
 
 def votes(view: Comparison) -> Child:
@@ -68,41 +64,31 @@ def votes(view: Comparison) -> Child:
         f"β comes from the mean vote of all {count:,} {plural(kind)}. "
         f"Click another {kind}: α changes, and β does not."
     )
-    terms = [(side, place) for side in view.sides for place in range(len(side.trace.terms))]
-    width = len(view.han.trace.terms)
-    models = el(
-        "tr", el("th"), (el("th.middle", el("b", s.name), colspan=width) for s in view.sides)
-    )
-    paths = (el("th.middle", path_name(view.setup, s.trace.terms[i].path)) for s, i in terms)
-
-    def row(selector: str, title: Child, voter: int, value: str) -> Html:
-        chosen: list[MetapathTerm] = [side.voters[voter].terms[place] for side, place in terms]
-        cells = (el("td.middle.result", number(getattr(term, value))) for term in chosen)
-        return el(selector, el("th", title), cells)
-
-    voters = [
-        row(
-            "tr",
-            el("button.link", node_name(view, v), data_do=setting(node=view.graph.key(v))),
-            place,
-            "vote",
+    setup, width = view.setup, len(view.han.trace.terms)
+    paths = [
+        Column(
+            path_name(setup, term.path),
+            "td.middle.result",
+            head="th.middle",
+            name=f"{side.name}: {setup.label(term.path)}",
         )
-        for place, v in enumerate(trace.node for trace in view.han.voters)
+        for side in view.sides
+        for term in side.trace.terms
     ]
-    rest = count - len(voters)
-    table = el(
-        "table.votes",
-        el("thead", models, el("tr", el("th", "vote of"), paths)),
-        el(
-            "tbody",
-            voters,
-            bool(rest)
-            and el("tr", el("td.silent", counted(rest, "other"), colspan=len(terms) + 1)),
-            row("tr.total", formula(VOTE), 0, "importance"),
-            row("tr", formula("{β_P} = softmax of {w_P}"), 0, "beta"),
-        ),
-    )
-    return notice(sentence), el("div.scrolls", table)
+    table = Table("votes", "vote of", *paths)
+    terms = [
+        [t for side in view.sides for t in side.voters[i].terms]
+        for i in range(len(view.han.voters))
+    ]
+    for voter, own in zip((trace.node for trace in view.han.voters), terms, strict=True):
+        choose = setting(node=view.graph.key(voter))
+        table.add(el("button.link", node_name(view, voter), data_do=choose), *(t.vote for t in own))
+    if rest := count - len(terms):
+        table.add(cell("td.silent", counted(rest, "other"), colspan=len(paths) + 1))
+    table.add(formula(VOTE), *(term.importance for term in terms[0]), row="tr.total")
+    table.add(formula("{β_P} = softmax of {w_P}"), *(term.beta for term in terms[0]))
+    models = (el("th.middle", el("b", side.name), colspan=width) for side in view.sides)
+    return notice(sentence), table.scrolling("table.votes", above=el("tr", el("th"), models))
 
 
 def course_chart(setup: Setup, moments: Sequence[Moment], model: int, epoch: int) -> Chart:

@@ -7,8 +7,9 @@ from torch import Tensor
 
 from hetviz.analysis.han_magnn.comparison import NEGLIGIBLE, Comparison, Side
 from hetviz.figures.formulas import formula
-from hetviz.figures.html import Child, Html, el, notice
+from hetviz.figures.html import Child, el, notice
 from hetviz.figures.numbers import fine
+from hetviz.figures.table import Cell, Column, Table, cell
 from hetviz.layers.semantic import MetapathTerm, MetapathTrace
 
 _STAGES: dict[str, Callable[[MetapathTrace, MetapathTerm], Tensor]] = {
@@ -32,12 +33,11 @@ def output_changes(view: Comparison) -> Child:
         sentence = "No encoding here moves: it reaches MAGNN by another metapath, or through β."
     else:
         sentence = "Neither model reads what you changed."
-    head = el("tr", el("th", "largest change in"), (el("th.middle", formula(s)) for s in _STAGES))
-    rows = (
-        el("tr", el("th", el("b", side.name)), map(_cell, changes), data_changes=side.name.lower())
-        for side, changes in zip(view.sides, (han, magnn), strict=True)
-    )
-    return el("div.changes", notice(sentence), el("table", el("thead", head), el("tbody", rows)))
+    stages = (Column(formula(stage), head="th.middle") for stage in _STAGES)
+    table = Table("changes", "largest change in", *stages)
+    for side, changes in zip(view.sides, (han, magnn), strict=True):
+        table.add(el("b", side.name), *map(_cell, changes), data_changes=side.name.lower())
+    return el("div.changes", notice(sentence), table.html())
 
 
 def _changes(side: Side) -> list[float]:
@@ -47,7 +47,7 @@ def _changes(side: Side) -> list[float]:
     return [float(d.abs().max()) if d.numel() else 0 for d in differences]
 
 
-def _cell(change: float) -> Html:
+def _cell(change: float) -> Cell:
     if change <= NEGLIGIBLE:
-        return el("td.middle.silent.result", "0")
-    return el("td.middle.edited.result", fine(change))
+        return cell("td.middle.silent.result", "0", value=change)
+    return cell("td.middle.edited.result", fine(change), value=change)

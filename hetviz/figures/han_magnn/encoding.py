@@ -11,6 +11,7 @@ from hetviz.figures.han_magnn.parts import node_name
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.numbers import matrix, number, vector
 from hetviz.figures.palette import palette_of
+from hetviz.figures.table import Column, Table, cell
 from hetviz.graph import Node
 from hetviz.layers import han, magnn
 from hetviz.scene.choices import InstanceEncoder
@@ -34,20 +35,17 @@ def encoding(view: Comparison) -> Child:
     row = side.order[side.place]
     nodes, shares = view.instance(row), side.term.shares[row]
     turns = layer.turns_ahead(path).rad2deg().tolist() if layer.encoder == "rotation" else []
-    lines = (
-        el(
-            "tr",
-            el("th", node_name(view, node)),
-            el("td.middle", vector(side.inputs[node.type][node.row].tolist())),
-            el("td.middle", el("small", _operation(layer.encoder, turns[place:], len(nodes)))),
-            el("td.middle.result", vector(shares[place].tolist())),
-        )
-        for place, node in enumerate(nodes)
-    )
-    total = el(
-        "tr.total",
-        el("th", encoder_formula(layer.encoder, len(nodes)), colspan=3),
-        el("td.middle.result", vector(side.term.encodings[row].tolist(), data_encoded=True)),
+    columns = Column("vector", "td.middle", vector), Column("operation", "td.middle")
+    table = Table("encoding", "node", *columns, Column("part", "td.middle.result", vector))
+    for place, node in enumerate(nodes):
+        given, part = side.inputs[node.type][node.row].tolist(), shares[place].tolist()
+        operation = el("small", _operation(layer.encoder, turns[place:], len(nodes)))
+        table.add(node_name(view, node), given, operation, part)
+    total = side.term.encodings[row].tolist()
+    table.add(
+        cell("th", encoder_formula(layer.encoder, len(nodes)), colspan=3),
+        cell("td.middle.result", vector(total, data_encoded=True), value=total),
+        row="tr.total",
     )
     lengths = shares.norm(dim=1)
     largest = view.graph.name_of(nodes[int(lengths.argmax())])
@@ -58,7 +56,7 @@ def encoding(view: Comparison) -> Child:
     planes = (_plane(view, nodes, shares, pair) for pair in range(shares.shape[1] // 2))
     return (
         notice(sentence, _MEANING[layer.encoder]),
-        el("div.encoding", el("table", el("tbody", lines, total)), weight or planes),
+        el("div.encoding", table.html(headed=False), weight or planes),
         _scores(view, row),
     )
 

@@ -9,6 +9,7 @@ from hetviz.analysis.han_magnn.setup import Setup
 from hetviz.figures.html import Html, el
 from hetviz.figures.numbers import number, vector
 from hetviz.figures.palette import palette_of, series_colour, stroke
+from hetviz.figures.table import Cell, cell
 from hetviz.graph import Node
 from hetviz.metapaths import Metapath
 
@@ -50,3 +51,7 @@ def compared(now: Tensor, before: Tensor, **attributes: object) -> Html:
         return el("span.result", vector(now.tolist()), **attributes)
     old = "  ".join(map(number, before.tolist()))
     return el("span.result.moved", vector(now.tolist()), data_tip=f"Before: {old}", **attributes)
+
+
+def compared_cell(now: Tensor, before: Tensor, **attributes: object) -> Cell:
+    return cell("td.middle", compared(now, before, **attributes), value=now)

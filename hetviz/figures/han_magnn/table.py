@@ -3,13 +3,20 @@
 from torch import Tensor
 
 from hetviz.analysis.han_magnn.comparison import NEGLIGIBLE, ROWS, Comparison, Side
+from hetviz.figures.csv_rows import tabulated
 from hetviz.figures.formulas import formula
-from hetviz.figures.han_magnn.parts import colours, compared, node_name, path_link, spelt
+from hetviz.figures.han_magnn.parts import (
+    colours,
+    compared,
+    compared_cell,
+    node_name,
+    path_link,
+    spelt,
+)
 from hetviz.figures.html import Child, Html, el, join, setting
-from hetviz.figures.numbers import counted, fine, number, share_cell
+from hetviz.figures.numbers import counted, fine, number
 from hetviz.figures.palette import ink_on, palette_of
-from hetviz.figures.tabulated import tabulated
-from hetviz.scene.choices import WIDTH
+from hetviz.figures.table import Cell, Column, Table, cell, share_cell
 
 _STEPS = {
     "Find instances": "An instance is a walk along the metapath that ends at the target.",
@@ -26,57 +33,44 @@ def _step(name: str) -> Html:
 
 
 def four_steps(view: Comparison, encoders: Child) -> Html:
-    head = el(
-        "tr",
-        el("th", _step("Find instances")),
-        el("th.middle", _step("Encode")),
-        el("th", _step("Aggregate"), colspan=3),
+    table = Table(
+        "four steps",
+        Column(_step("Find instances"), name="from"),
+        Column(_step("Encode"), head="th.middle", name="encoding"),
+        Column(_step("Aggregate"), "td.middle.result", name="score"),
+        Column("share", head=None),
+        Column("share × encoding", head=None),
     )
-    own_vector = el("small", "the neighbour’s vector")
-    bodies = _body(view, view.han, own_vector), _body(view, view.magnn, encoders)
-    widths = (Html(f"<col class={name}>") for name in _COLUMNS)
-    parts = el("colgroup", widths), el("thead", head), bodies
-    table = el("table.four-steps", parts, data_numbers=_listed_numbers(view))
-    return join(el("div.scrolls", table), _combination(view))
+    _add_model(table, view, view.han, el("small", "the neighbour’s vector"))
+    _add_model(table, view, view.magnn, encoders)
+    widths = el("colgroup", (Html(f"<col class={name}>") for name in _COLUMNS))
+    return join(table.scrolling("table.four-steps", before=widths), _combination(view))
 
 
-def _listed_numbers(view: Comparison) -> str:
-    rows = []
-    for side in view.sides:
-        term = side.term
-        for row in side.listed:
-            nodes = [view.neighbour(row)] if side is view.han else view.instance(row)
-            route = " → ".join(map(view.graph.name_of, nodes))
-            shown = term.scores[row].item(), term.attention[row].item()
-            rows.append((side.name, route, *shown, *term.encodings[row].flatten().tolist()))
-    encoding = (f"encoding {place}" for place in range(1, WIDTH + 1))
-    return tabulated(("model", "from", "score", "share", *encoding), rows)
-
-
-def _body(view: Comparison, side: Side, encoder: Child) -> Html:
+def _add_model(table: Table, view: Comparison, side: Side, encoder: Child) -> None:
     noun = "neighbour" if side is view.han else "instance"
     found = counted(len(side.order), noun)
     if view.is_sampled:
         found += " in the sample" if side is view.han else f" sampled of {side.term.instances:,}"
-    title = el(
-        "tr.model",
-        el("th", el("b", side.name), " ", el("span", found, data_found=True), _flag(view, side)),
-        el("td.middle", encoder),
-        el("td.middle", el("small", "score")),
-        el("td.middle", el("small", "share ", formula("{α_P}"))),
-        el("td.middle", el("small", "α × encoding")),
-    )
-    rows = [_row(view, side, row) for row in side.listed]
-    if not rows:
+    title = el("b", side.name), " ", el("span", found, data_found=True), _flag(view, side)
+    captions = (el("small", t) for t in ("score", ("share ", formula("{α_P}")), "α × encoding"))
+    heads = (cell("td.middle", caption, value=None) for caption in (encoder, *captions))
+    table.section("tbody", data_model=side.name.lower())
+    table.add(cell("th", title), *heads, row="tr.model")
+    for row in side.listed:
+        link = f"u{side.term.nodes[row, 0]}" if side is view.han else f"i{row}"
+        table.add(*_row(view, side, row), row="tr.row", data_link=link)
+    if not side.listed:
         name = view.graph.name_of(view.setup.node)
-        rows = [el("tr", el("td.silent", f"No instance ends at {name}: the sum is 0.", colspan=5))]
+        table.add(cell("td.silent", f"No instance ends at {name}: the sum is 0.", colspan=5))
+    if rest := side.order[: side.first] + side.order[side.first + ROWS :]:
+        table.add(*_others(side, rest), row="tr.others")
     terms = "{Σ_N} {α_P} {h_u}" if side is view.han else "{Σ_p} {α_P} {c_p}"
-    embedding = el(
-        "tr.sum",
-        el("th", "add the rows: ", formula(f"{{z_P}} = {{ELU}}( {terms} )"), colspan=4),
-        el("td.middle", compared(side.term.embedding, side.old_term.embedding, data_z=True)),
+    table.add(
+        cell("th", "add the rows: ", formula(f"{{z_P}} = {{ELU}}( {terms} )"), colspan=4),
+        compared_cell(side.term.embedding, side.old_term.embedding, data_z=True),
+        row="tr.sum",
     )
-    return el("tbody", title, rows, _others(side), embedding, data_model=side.name.lower())
 
 
 def _flag(view: Comparison, side: Side) -> Child:
@@ -88,9 +82,8 @@ def _flag(view: Comparison, side: Side) -> Child:
     )
 
 
-def _row(view: Comparison, side: Side, row: int) -> Html:
+def _row(view: Comparison, side: Side, row: int) -> tuple[object, ...]:
     term, old = side.term, side.old_term
-    alpha = term.attention[row].item()
     if side is view.han:
         remark = el("small.dropped", _dropped(view, row))
         route = el("span.route", node_name(view, view.neighbour(row)), remark)
@@ -104,20 +97,12 @@ def _row(view: Comparison, side: Side, row: int) -> Html:
             ((el("small", "→"), name) for name in rest),
             data_do=setting(han_row=side.order.index(row), tab="encode"),
         )
-    return el(
-        "tr.row",
-        el("td", route),
-        el("td.middle", compared(term.encodings[row], old.encodings[row], data_encoding=True)),
-        el("td.middle.result", number(term.scores[row].item())),
-        _share(alpha),
-        el(
-            "td.middle",
-            compared(
-                _product(term.attention, term.encodings, [row]),
-                _product(old.attention, old.encodings, [row]),
-            ),
-        ),
-        data_link=f"u{term.nodes[row, 0]}" if side is view.han else f"i{row}",
+    nodes = [view.neighbour(row)] if side is view.han else view.instance(row)
+    return (
+        cell("td", route, value=" → ".join(map(view.graph.name_of, nodes))),
+        compared_cell(term.encodings[row], old.encodings[row], data_encoding=True),
+        term.scores[row].item(),
+        *_weighted(side, [row]),
     )
 
 
@@ -137,15 +122,14 @@ def _product(attention: Tensor, encodings: Tensor, rows: list[int]) -> Tensor:
     return (attention[rows] * encodings[rows]).sum(0)
 
 
-def _share(alpha: float) -> Html:
-    return share_cell(fine(alpha), alpha)
+def _weighted(side: Side, rows: list[int]) -> tuple[Cell, Cell]:
+    share = side.term.attention[rows].sum().item()
+    now, old = (_product(t.attention, t.encodings, rows) for t in (side.term, side.old_term))
+    return share_cell(share, fine(share)), compared_cell(now, old)
 
 
-def _others(side: Side) -> Child:
+def _others(side: Side, rest: list[int]) -> tuple[Cell, ...]:
     """The rows of the other pages, added up, so that the columns still reach their totals."""
-    rest = side.order[: side.first] + side.order[side.first + ROWS :]
-    if not rest:
-        return None
     turns = (
         el(
             "button.turn",
@@ -160,13 +144,8 @@ def _others(side: Side) -> Child:
         )
         for fits in [0 <= place < len(side.order)]
     )
-    now, old = (_product(t.attention, t.encodings, rest) for t in (side.term, side.old_term))
-    return el(
-        "tr.others",
-        el("td", el("small", counted(len(rest), "other")), turns, colspan=3),
-        _share(side.term.attention[rest].sum().item()),
-        el("td.middle", compared(now, old)),
-    )
+    others = counted(len(rest), "other")
+    return cell("td", el("small", others), turns, value=others, colspan=3), *_weighted(side, rest)
 
 
 def _combination(view: Comparison) -> Html:
@@ -188,7 +167,7 @@ def _combined_numbers(view: Comparison) -> str:
     for side in view.sides:
         rows += [(side.name, f"β of {view.setup.label(t.path)}", t.beta) for t in side.trace.terms]
         rows += [(side.name, f"output {i}", x) for i, x in enumerate(side.trace.output.tolist(), 1)]
-    return tabulated(("model", "number", "value"), rows)
+    return tabulated("combined", ("model", "number", "value"), rows)
 
 
 def _beta_bar(view: Comparison, side: Side) -> Html:

@@ -13,13 +13,15 @@ from hetviz.figures.links.words import (
     asking,
     bar,
     filled,
-    metric_heads,
+    link_table,
+    metric_columns,
     name,
+    plain_column,
     rank_text,
     share,
-    table,
 )
 from hetviz.figures.palette import NEUTRAL, SERIES, palette_of
+from hetviz.figures.table import Cell, Column, Table, cell
 from hetviz.graph import Graph, Relation
 from hetviz.links.ranking import HITS, Ranks
 from hetviz.links.splits import Role
@@ -34,8 +36,10 @@ _MOST_POINTS = 200
 Metrics = Mapping[str, float]
 
 
-def _cells(metrics: Metrics) -> list[Html]:
-    return [el("td.plain.result", share(metrics[key]), data_metric=key) for key in METRICS]
+def _cells(metrics: Metrics) -> list[Cell]:
+    return [
+        cell("td.plain.result", share(metrics[k]), value=metrics[k], data_metric=k) for k in METRICS
+    ]
 
 
 def tally(
@@ -43,33 +47,30 @@ def tally(
 ) -> Html:
     """The last few queries, then the means over all of them."""
     values, first = ranks.ranks(ties, filtered), max(len(ranks) - MOST_QUERIES, 0)
-
-    def row(place: int) -> Html:
+    query = Column("query, with its answer underlined", "th", name="query")
+    table = Table("tally", query, plain_column("rank"), *metric_columns("1/rank, MRR"))
+    if first:
+        table.add(cell("td.skipped", f"… {first:,} earlier", colspan=6))
+    for place in range(first, len(ranks)):
         edge, side = ranks.query(place)
         question, rank = Question.about(edge, side), float(values[place])
         answer = name(graph, edge.target if side == "tail" else edge.source, 16)
         text = filled(graph, question, el("u", answer), 16)
         do = asking(graph, question, tab="query")
-        return el(
-            "tr",
-            el("th", el("small", f"{place + 1:,} "), el("button.link", text, data_do=do)),
-            el("td.plain", rank_text(rank), data_rank=True),
-            el("td.plain.result", share(1 / rank)),
-            (el("td.plain.result", str(int(rank <= k))) for k in HITS),
+        table.add(
+            join(el("small", f"{place + 1:,} "), el("button.link", text, data_do=do)),
+            cell("td.plain", rank_text(rank), value=rank, data_rank=True),
+            1 / rank,
+            *(
+                cell("td.plain.result", str(hit), value=hit)
+                for hit in (int(rank <= k) for k in HITS)
+            ),
             data_link=palette_of(graph).edge_link(edge),
         )
-
-    earlier = first > 0 and el("tr", el("td.skipped", f"… {first:,} earlier", colspan=6))
-    sums = (
-        el("tr" if place else "tr.total.sought", el("th", title, colspan=2), _cells(metrics))
-        for place, (title, metrics) in enumerate(totals.items())
-    )
-    heads = (
-        "query, with its answer underlined",
-        el("th.plain", "rank"),
-        *metric_heads("1/rank, MRR"),
-    )
-    return table("tally", heads, earlier, map(row, range(first, len(ranks))), sums)
+    for place, (title, metrics) in enumerate(totals.items()):
+        row = "tr" if place else "tr.total.sought"
+        table.add(cell("th", title, colspan=2), *_cells(metrics), row=row)
+    return link_table(table)
 
 
 def query_cards(graph: Graph, ranks: Ranks, chosen: int | None, ties: Ties, filtered: bool) -> Html:
@@ -124,19 +125,17 @@ def by_relation(
     """The table, and each relation's MRR from best to worst."""
     scores = {relation: part.metrics(ties, filtered) for relation, part in parts.items()}
     order = sorted(scores, key=lambda relation: -scores[relation]["mrr"])
-    rows = (
-        el(
-            "tr",
-            el("th", el("button.link", r.name, data_do=_first_query(graph, parts[r]))),
-            el("td.plain", f"{len(parts[r]):,}"),
+    chance = plain_column("chance MRR", ".silent", share)
+    table = Table("relations", "relation", plain_column("queries"), "", *metric_columns(), chance)
+    for r in order[:MOST_RELATIONS]:
+        table.add(
+            el("button.link", r.name, data_do=_first_query(graph, parts[r])),
+            len(parts[r]),
             bar(scores[r]["mrr"], ROLE_COLOURS[Role.TEST]),
-            _cells(scores[r]),
-            el("td.plain.silent", share(parts[r].chance(filtered)["mrr"])),
+            *_cells(scores[r]),
+            parts[r].chance(filtered)["mrr"],
         )
-        for r in order[:MOST_RELATIONS]
-    )
-    heads = "relation", el("th.plain", "queries"), "", *metric_heads(), el("th.plain", "chance MRR")
-    return table("relations", heads, rows), [(r, scores[r]["mrr"]) for r in order]
+    return link_table(table), [(r, scores[r]["mrr"]) for r in order]
 
 
 def _first_query(graph: Graph, ranks: Ranks) -> str:
@@ -145,11 +144,10 @@ def _first_query(graph: Graph, ranks: Ranks) -> str:
 
 def comparison(rows: Sequence[tuple[str, str, Metrics]]) -> Html:
     """Each row is a title, a colour and metrics."""
-    lines = (
-        el("tr", el("th", title), bar(metrics["mrr"], colour), _cells(metrics), data_run=title)
-        for title, colour, metrics in rows
-    )
-    return table("comparison", ("on test edges, filtered", "", *metric_heads()), lines)
+    table = Table("comparison", "on test edges, filtered", "", *metric_columns())
+    for title, colour, metrics in rows:
+        table.add(title, bar(metrics["mrr"], colour), *_cells(metrics), data_run=title)
+    return link_table(table)
 
 
 def curves(epochs: Sequence[Epoch], planned: int, shown: int, luck: float) -> tuple[Chart, Chart]:

@@ -1,21 +1,23 @@
 """A training edge beside its corrupted copies, with what each adds to the loss."""
 
 from hetviz.analysis.links.negatives import Replacements
-from hetviz.figures.html import Child, Html, el, join
+from hetviz.figures.html import Html, el, join
 from hetviz.figures.links.network import Overlay
 from hetviz.figures.links.words import (
     LEAK,
     ROLE_COLOURS,
     bar,
     fact,
+    link_table,
     name,
+    plain_column,
     role,
     share,
-    table,
     triple,
 )
 from hetviz.figures.numbers import counted, number
 from hetviz.figures.palette import NEUTRAL, SERIES
+from hetviz.figures.table import Column, Table, cell
 from hetviz.graph import Edge, Graph, Node
 from hetviz.links.questions import Corruption, Negative
 from hetviz.links.splits import Role
@@ -67,40 +69,34 @@ def _colour(negative: Negative) -> str:
 
 
 def corrupted(graph: Graph, corruption: Corruption) -> Html:
-    edge = corruption.edge
-    most = max(corruption.own_loss, *(negative.loss for negative in corruption.negatives))
-
-    def numbers(score: float, loss: float, colour: str) -> Child:
-        return (
-            el("td.plain.score", number(score)),
-            el("td.plain.part.result", f"{loss:.3f}"),
-            bar(loss, colour, 0, most),
-        )
-
-    def row(place: int, negative: Negative) -> Html:
+    edge, own = corruption.edge, corruption.own_loss
+    most = max(own, *(negative.loss for negative in corruption.negatives))
+    table = Table(
+        "negatives",
+        "triple",
+        plain_column("score", ".score", number),
+        plain_column("adds to the loss", ".part.result", "{:.3f}".format),
+        "",
+        Column(cells="td.result", name="remark"),
+    )
+    true = bar(own, ROLE_COLOURS[Role.SUPERVISION], 0, most), cell("td", "the true edge")
+    table.add(fact(graph, edge, 18), corruption.score, own, *true, row="tr.sought")
+    for place, negative in enumerate(corruption.negatives):
         new, (head, tail) = el("mark", name(graph, negative.node, 18)), _ends(edge, negative)
         ends = (
             (name(graph, head, 18), new)
             if negative.side == "tail"
             else (new, name(graph, tail, 18))
         )
-        remark: Child = el("span.silent", "unobserved")
+        remark = el("span.silent", "unobserved")
         if negative.role is not None:
-            remark = el("b.leaked", "in fact true: "), role(negative.role)
+            remark = join(el("b.leaked", "in fact true: "), role(negative.role))
         elif not negative.fits_type:
-            remark = f"wrong type: {negative.node.type}"
-        return el(
-            "tr",
-            el("th", triple(ends[0], edge.relation.name, ends[1])),
-            numbers(negative.score, negative.loss, _colour(negative)),
-            el("td.result", remark),
-            data_link=f"neg{place}",
-        )
-
-    own = numbers(corruption.score, corruption.own_loss, ROLE_COLOURS[Role.SUPERVISION])
-    true = el("tr.sought", el("th", fact(graph, edge, 18)), own, el("td", "the true edge"))
-    heads = "triple", el("th.plain", "score"), el("th.plain", "adds to the loss"), "", ""
-    return table("negatives", heads, true, (row(*pair) for pair in enumerate(corruption.negatives)))
+            remark = join(f"wrong type: {negative.node.type}")
+        numbers = negative.score, negative.loss, bar(negative.loss, _colour(negative), 0, most)
+        corrupt = triple(ends[0], edge.relation.name, ends[1])
+        table.add(corrupt, *numbers, remark, data_link=f"neg{place}")
+    return link_table(table)
 
 
 def what_could_be_drawn(found: Replacements) -> Html:

@@ -5,10 +5,19 @@ from itertools import pairwise
 import numpy as np
 
 from hetviz.analysis.links.queries import Question
-from hetviz.figures.html import Child, Html, el, join
-from hetviz.figures.links.words import ROLE_COLOURS, bar, rank_text, role, share, table
+from hetviz.figures.html import Html, el, join
+from hetviz.figures.links.words import (
+    ROLE_COLOURS,
+    bar,
+    link_table,
+    plain_column,
+    rank_text,
+    role,
+    share,
+)
 from hetviz.figures.numbers import apart, counted
 from hetviz.figures.palette import FAINT, palette_of
+from hetviz.figures.table import Table, cell
 from hetviz.links.questions import Ranking, Standing
 from hetviz.scene.link_choices import Ties
 
@@ -24,11 +33,11 @@ def _places(ranking: Ranking, question: Question, most: int) -> list[int]:
     return [*range(most - 4), *range(answer - 1, min(answer + 2, len(ranking)))]
 
 
-def _place_among(scores: np.ndarray, place: int, struck: np.ndarray | None = None) -> str:
+def _place_among(scores: np.ndarray, place: int, struck: np.ndarray | None = None) -> int | str:
     """Tied candidates share a range of places, within which the tie rule picks."""
     rivals = scores if struck is None else scores[~struck]
     first, last = (rivals > scores[place]).sum() + 1, (rivals >= scores[place]).sum()
-    return f"{first:,}" if first == last else f"{first:,}–{last:,}"
+    return int(first) if first == last else f"{first:,}–{last:,}"
 
 
 def candidates(ranking: Ranking, question: Question, filtered: bool, most: int = MOST_ROWS) -> Html:
@@ -39,49 +48,47 @@ def candidates(ranking: Ranking, question: Question, filtered: bool, most: int =
         struck[ranking.place_of(question.answer)] = False
     scores = dict(zip(places, apart(*ranking.scores[places].tolist()), strict=True))
     low, high = float(ranking.scores[-1]), float(ranking.scores[0])
-
-    def row(place: int) -> Html:
-        candidate = ranking[place]
-        is_answer, known = candidate.node == question.answer, candidate.role
-        status: Child = None if candidate.fits_type else el("small", "wrong type")
-        if known is not None:
-            status = "the answer: " if is_answer else "also true: ", role(known)
-        link = palette.node_link(candidate.node)
-        if candidate.fits_type:
-            link += " " + palette.edge_link(question.completed(candidate.node))
-        return el(
-            "tr.sought" if is_answer else "tr.struck" if struck[place] else "tr",
-            el("td.plain.result", _place_among(ranking.scores, place)),
-            el(
-                "td.plain.result",
-                filtered
-                and ("–" if struck[place] else _place_among(ranking.scores, place, struck)),
-            ),
-            el("th", palette.node(candidate.node), data_tip=graph.name_of(candidate.node)),
-            el("td.plain.score", scores[place]),
-            bar(candidate.score, FAINT if known is None else ROLE_COLOURS[known], low, high),
-            el("td", status),
-            data_link=link,
-        )
-
-    def gap(start: int, stop: int) -> Html:
-        gone = int(struck[start:stop].sum())
-        true = gone > 0 and f", {gone:,} of them struck out"
-        return el("tr", el("td.skipped", f"… {stop - start:,} more", true, colspan=6))
-
-    rows = (
-        (row(place), place + 1 < following and gap(place + 1, following))
-        for place, following in pairwise([*places, len(ranking)])
-    )
-    heads = (
-        el("th.plain", "raw", data_tip="The place among all candidates."),
-        el("th.plain", filtered and "filtered", data_tip="The place without other true answers."),
+    tip = "The place without other true answers."
+    table = Table(
+        "candidates",
+        plain_column("raw", ".result", data_tip="The place among all candidates."),
+        plain_column(filtered and "filtered", ".result", data_tip=tip),
         "candidate",
-        el("th.plain", "score"),
+        plain_column("score"),
         "",
         "in the graph?",
     )
-    return table("candidates", heads, rows)
+    for place, following in pairwise([*places, len(ranking)]):
+        candidate = ranking[place]
+        is_answer, known = candidate.node == question.answer, candidate.role
+        status = None if candidate.fits_type else el("small", "wrong type")
+        if known is not None:
+            status = join("the answer: " if is_answer else "also true: ", role(known))
+        link = palette.node_link(candidate.node)
+        if candidate.fits_type:
+            link += " " + palette.edge_link(question.completed(candidate.node))
+        kept = (
+            "–"
+            if struck[place]
+            else _place_among(ranking.scores, place, struck)
+            if filtered
+            else None
+        )
+        table.add(
+            _place_among(ranking.scores, place),
+            kept,
+            cell("th", palette.node(candidate.node), data_tip=graph.name_of(candidate.node)),
+            cell("td.plain.score", scores[place], value=candidate.score),
+            bar(candidate.score, FAINT if known is None else ROLE_COLOURS[known], low, high),
+            status,
+            row="tr.sought" if is_answer else "tr.struck" if struck[place] else "tr",
+            data_link=link,
+        )
+        if skipped := following - place - 1:
+            gone = int(struck[place + 1 : following].sum())
+            true = gone > 0 and f", {gone:,} of them struck out"
+            table.add(cell("td.skipped", f"… {skipped:,} more", true, colspan=6))
+    return link_table(table)
 
 
 def worked_rank(standing: Standing, ties: Ties) -> Html:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from hetviz.analysis.links.queries import Question, giveaway, place_among_tests
 from hetviz.figures.html import Child, Html, el, join, setting
 from hetviz.figures.links.network import Overlay
-from hetviz.figures.links.words import LEAK, ROLE_NAMES, asking, fact, role, table
+from hetviz.figures.links.words import LEAK, ROLE_NAMES, asking, fact, link_table, role
 from hetviz.figures.palette import palette_of
+from hetviz.figures.table import Column, Table, cell
 from hetviz.graph import Edge, Graph, Split
 from hetviz.links.leaks import Giveaway
 from hetviz.links.notes import origin_note, split_notes
@@ -23,24 +24,22 @@ def role_legend(split: LinkSplit) -> Html:
 
 
 def stages(split: LinkSplit, chosen: str) -> Html:
-    def left_out(stage: Split) -> Child:
-        count = stage != Split.TRAIN and int((~split.is_scored(stage)).sum())
-        return count > 0 and el("small", f" and not the {count:,} mirrored")
-
-    def row(key: str, stage: Split) -> Html:
+    first = Column("click a stage", "th", name="stage")
+    table = Table("stages", first, "these edges carry messages", "these are scored")
+    for key, stage in STAGES.items():
         seen = min(stage + 1, 2) if split.is_given else stage + 1
         carriers = [(place > 0 and " + ", role(Role(place))) for place in range(seen)]
-        leaked = split.leak and el("b.leaked", " + leaked inverses")
-        return el(
-            "tr.sought" if key == chosen else "tr",
-            el("th", el("button.link", _TITLES[key], aria_pressed=str(key == chosen).lower())),
-            el("td", carriers, leaked),
-            el("td", role(SCORED[stage]), f" {len(split.scored(stage)):,}", left_out(stage)),
+        mirrored = stage != Split.TRAIN and int((~split.is_scored(stage)).sum())
+        left_out = mirrored > 0 and el("small", f" and not the {mirrored:,} mirrored")
+        count = len(split.scored(stage))
+        table.add(
+            el("button.link", _TITLES[key], aria_pressed=str(key == chosen).lower()),
+            join(carriers, split.leak and el("b.leaked", " + leaked inverses")),
+            cell("td", role(SCORED[stage]), f" {count:,}", left_out, value=count),
+            row="tr.sought" if key == chosen else "tr",
             data_do=setting(link_stage=key),
         )
-
-    heads = "click a stage", "these edges carry messages", "these are scored"
-    return table("stages", heads, (row(*item) for item in STAGES.items()))
+    return link_table(table)
 
 
 def _giveaway_link(graph: Graph, found: Giveaway) -> str:
@@ -55,25 +54,21 @@ def leak_overlay(graph: Graph, found: Giveaway, is_stressed: bool) -> Overlay:
 
 
 def scored_edges(split: LinkSplit, edges: Sequence[Edge], stage: Split) -> Html:
-    graph = split.graph
-
-    def row(edge: Edge) -> Html:
-        found = giveaway(split, edge, stage)
-        verdict: Child = el("span.silent", "nothing: no arrow restates it")
-        if found:
+    graph, title = split.graph, f"{ROLE_NAMES[SCORED[stage]]} edge"
+    table = Table("scored", title, Column("what gives it away", "td.result"))
+    for edge in edges:
+        verdict = el("span.silent", "nothing: no arrow restates it")
+        if found := giveaway(split, edge, stage):
             kind = el("small", f" {_KINDS[found.kind]}")
-            verdict = el("b.leaked", fact(graph, found.arrow, 18)), kind
-        text: Child = fact(graph, edge, 18)
+            verdict = join(el("b.leaked", fact(graph, found.arrow, 18)), kind)
+        text = fact(graph, edge, 18)
         if place_among_tests(split, question := Question.about(edge, "head")) is not None:
             text = el("button.link", text, data_do=asking(graph, question, tab="query"))
-        link = palette_of(graph).edge_link(edge)
-        return el("tr", el("th", text), el("td.result", verdict), data_link=link)
-
+        table.add(text, verdict, data_link=palette_of(graph).edge_link(edge))
     left = len(split.scored(stage) if stage == Split.TRAIN else split.as_given(stage)) - len(edges)
-    more = left > 0 and el("tr", el("td.skipped", f"… {left:,} more", colspan=2))
-    return table(
-        "scored", (f"{ROLE_NAMES[SCORED[stage]]} edge", "what gives it away"), map(row, edges), more
-    )
+    if left > 0:
+        table.add(cell("td.skipped", f"… {left:,} more", colspan=2))
+    return link_table(table)
 
 
 def remarks(split: LinkSplit) -> Child:

@@ -1,11 +1,13 @@
 """How edges, queries, roles and metrics are written, the same in every figure."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
+from typing import Any
 
 from hetviz.analysis.links.queries import Question
 from hetviz.figures.html import Child, Html, el, join, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.palette import NEUTRAL, SERIES, palette_of
+from hetviz.figures.table import Cell, Column, Table, cell
 from hetviz.graph import Edge, Graph, Node
 from hetviz.links.splits import Role
 
@@ -83,16 +85,23 @@ def rank_text(rank: float) -> str:
     return f"{rank:,.1f}".removesuffix(".0")
 
 
-def metric_heads(mrr: str = "MRR") -> list[Html]:
-    return [el("th.plain", t.replace("MRR", mrr), data_tip=tip) for t, tip in METRICS.values()]
+def plain_column(
+    title: Child, style: str = "", show: Callable[[Any], Child] = "{:,}".format, **more: Any
+) -> Column:
+    return Column(title, "td.plain" + style, show, head="th.plain", **more)
 
 
-def table(kind: str, heads: Iterable[Child], *rows: Child) -> Html:
-    cells = (head if isinstance(head, Html) else el("th", head) for head in heads)
-    whole = el(f"table.links.link-{kind}", el("thead", el("tr", cells)), el("tbody", rows))
-    return el("div.scrolls", whole)
+def metric_columns(mrr: str = "MRR") -> list[Column]:
+    return [
+        plain_column(title.replace("MRR", mrr), ".result", share, data_tip=tip)
+        for title, tip in METRICS.values()
+    ]
 
 
-def bar(value: float, colour: str, low: float = 0, high: float = 1) -> Html:
+def link_table(table: Table, style: str = "") -> Html:
+    return table.scrolling(f"table.links.link-{table.name}{style}")
+
+
+def bar(value: float, colour: str, low: float = 0, high: float = 1) -> Cell:
     width = 100 * (value - low) / ((high - low) or 1)
-    return el("td.meter.result", el("span", style=f"width:{width:.0f}%;--c:{colour}"))
+    return cell("td.meter.result", el("span", style=f"width:{width:.0f}%;--c:{colour}"))

@@ -6,11 +6,11 @@ from itertools import accumulate
 import numpy as np
 
 from hetviz.analysis.metapaths import Walk
+from hetviz.figures.csv_rows import tabulated
 from hetviz.figures.html import Child, Html, el, setting
 from hetviz.figures.metapaths.parts import brief, choosing
 from hetviz.figures.numbers import counted
 from hetviz.figures.palette import palette_of
-from hetviz.figures.tabulated import tabulated
 from hetviz.graph import Edge, Node
 from hetviz.graph.wiring import Rows
 from hetviz.metapaths import Ranking
@@ -73,7 +73,7 @@ def _numbers(walk: Walk, shown: Sequence[Rows], totals: Sequence[tuple[str, list
         names, counts = walk.graph.nodes[walk.path.types[hop]].names, walk.reached[hop]
         rows += [(hop, "walks to", names[row], int(counts[row])) for row in listed.tolist()]
         rows += [(hop, title, "", values[hop - 1]) for title, values in totals if hop]
-    return tabulated(("hop", "number", "node", "value"), rows)
+    return tabulated("walks", ("hop", "number", "node", "value"), rows)
 
 
 def _totals(title: str, values: Sequence[int], hop: int) -> Html:

@@ -1,16 +1,14 @@
 """One hop of the walk as a product of matrices."""
 
-from functools import partial
 from itertools import pairwise
 
-import numpy as np
-
 from hetviz.analysis.metapaths import Walk
-from hetviz.figures.adjacency import MOST_LINES, adjacency, node_heading
+from hetviz.figures.adjacency import MOST_LINES, adjacency, node_matrix
 from hetviz.figures.formulas import symbol
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.metapaths.parts import short_name
 from hetviz.figures.palette import palette_of
+from hetviz.figures.table import Cell, cell
 from hetviz.graph import Node
 from hetviz.metapaths import Metapath, count_matrix, label
 
@@ -44,28 +42,16 @@ def _titled(title: Child, table: Html) -> Html:
 
 
 def _counts(walk: Walk, hop: int) -> Html:
-    graph, palette = walk.graph, palette_of(walk.graph)
-    path = Metapath(walk.path.relations[:hop])
+    graph, path = walk.graph, Metapath(walk.path.relations[:hop])
     counts = count_matrix(graph.wiring(), path).toarray()
+
+    def entry(u: Node, v: Node) -> Cell:
+        is_own, count = u == walk.start, int(counts[u.row, v.row])
+        link = is_own and count > 0 and palette_of(graph).node_link(v)
+        selector = "td" + ".own" * is_own + ".mp-some" * bool(count)
+        return cell(selector, str(count), value=count, data_link=link)
+
+    rows = [Node(path.start, row) for row in range(counts.shape[0])]
     columns = [Node(path.end, row) for row in range(counts.shape[1])]
-    heading = partial(node_heading, graph, walk.start)
-
-    def line(node: Node, values: np.ndarray) -> Html:
-        is_own = node == walk.start
-        cells = (
-            el(
-                "td" + ".own" * is_own + ".mp-some" * bool(value),
-                str(value),
-                data_link=is_own and value > 0 and palette.node_link(column),
-            )
-            for column, value in zip(columns, values.tolist(), strict=True)
-        )
-        return el("tr", heading(node), cells)
-
-    table = el(
-        "table.adjacency",
-        el("thead", el("tr", el("td"), map(heading, columns))),
-        el("tbody", (line(Node(path.start, row), values) for row, values in enumerate(counts))),
-        data_group=True,
-    )
+    table = node_matrix(f"counts at hop {hop}", graph, walk.start, rows, columns, entry)
     return _titled((symbol("M_P"), f" {label(graph, path)}"), table)

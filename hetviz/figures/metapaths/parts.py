@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from hetviz.figures.html import Child, Html, action, el, join, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.palette import palette_of
+from hetviz.figures.table import Column
 from hetviz.graph import Graph, Node
 from hetviz.graph.wiring import Rows
 from hetviz.metapaths import Metapath, Ranking
@@ -128,3 +129,7 @@ class Pages:
 
 def csv_button(table: str) -> Html:
     return el("button.mp-csv", "CSV", data_do=action("csv", table), data_tip="Save this table.")
+
+
+def place_column() -> Column:
+    return Column(show=lambda place: el("small", str(place)), name="place")

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from hetviz.analysis.metapaths import Walk
-from hetviz.figures.html import Child, Html, action, el, join, notice, scrolling_table, setting
+from hetviz.figures.html import Child, Html, action, el, join, notice, setting
 from hetviz.figures.metapaths.parts import chain, csv_button, links_along, score, short_name
 from hetviz.figures.numbers import counted
 from hetviz.figures.palette import palette_of
+from hetviz.figures.table import Table, cell, count_column
 from hetviz.graph import Node
 from hetviz.metapaths import is_path
 from hetviz.metapaths.groups import Group
@@ -54,27 +55,24 @@ def group_buttons(walk: Walk, groups: Sequence[Group], chosen: Group | None) -> 
 
 def instance_table(walk: Walk, page: Page) -> Html:
     graph, palette = walk.graph, palette_of(walk.graph)
-    rows = []
+    table = Table("instances", "middle node", "instance", count_column("kind"))
     for group, some in page:
         paths = is_path(walk.path, np.array(some)).tolist()
         for index, (instance, is_simple) in enumerate(zip(some, paths, strict=True)):
             middle = index == 0 and (palette.node(group.middle), el("small", f" {group.size:,}"))
             tip = "No node twice." if is_simple else "It visits a node twice, so DWPC skips it."
-            rows.append(
-                el(
-                    "tr",
-                    el("th", middle),
-                    el("td", chain(graph, walk.path, instance)),
-                    el("td.count", el("small", "path" if is_simple else "walk only"), data_tip=tip),
-                    data_link=links_along(graph, walk.path, [instance]),
-                )
+            table.add(
+                cell("th", middle, value=graph.name_of(group.middle)),
+                chain(graph, walk.path, instance),
+                cell("td.count", el("small", "path" if is_simple else "walk only"), data_tip=tip),
+                data_link=links_along(graph, walk.path, [instance]),
             )
-    head = el("tr", el("th", "middle node"), el("th", "instance"), el("th.count", "kind"))
-    return el("table.mp-table.mp-instances.result", el("thead", head), el("tbody", rows))
+    return table.html("table.mp-table.mp-instances.result")
 
 
 def left_out_table(walk: Walk) -> Html:
-    palette, rows = palette_of(walk.graph), []
+    counts = map(count_column, ("plain GNN", "on the walk", "left out"))
+    palette, table = palette_of(walk.graph), Table("left out", "type", *counts, "who is left out")
     plain = {kind: sum(len(hop[kind]) for hop in walk.plain[1:]) for kind in walk.left_out}
     neighbours = walk.distinct[-1] - bool(walk.returns)
     for kind, left in walk.left_out.items():
@@ -84,10 +82,7 @@ def left_out_table(walk: Walk) -> Html:
         names = (el("span", palette.node(n), " ", data_link=palette.node_link(n)) for n in nodes)
         more = len(left) > len(nodes) and el("small", f"+{len(left) - len(nodes):,} more")
         numbers = plain[kind], plain[kind] - len(left), len(left)
-        cells = (el("td.count", f"{number:,}") for number in numbers)
-        rows.append(el("tr", el("th", palette.node_type(kind)), cells, el("td", names, more)))
-    titles = (el("th.count", title) for title in ("plain GNN", "on the walk", "left out"))
-    head = el("tr", el("th", "type"), titles, el("th", "who is left out"))
+        table.add(palette.node_type(kind), *numbers, join(names, more))
     return join(
         notice(
             f"A plain {len(walk.path)}-layer GNN mixes "
@@ -95,7 +90,7 @@ def left_out_table(walk: Walk) -> Html:
             f"into {short_name(walk.graph, walk.start)}. {walk.label} keeps {neighbours:,} of them "
             f"as neighbours, and never touches {sum(map(len, walk.left_out.values())):,}."
         ),
-        scrolling_table("table.mp-left.result", head, rows),
+        table.scrolling("table.mp-left.result"),
     )
 
 
@@ -104,18 +99,13 @@ def comparison(one: Walk, other: Walk) -> Html:
     same_type = one.path.end == other.path.end
     both = int(((one.reached[-1] > 0) & (other.reached[-1] > 0)).sum()) if same_type else 0
 
-    def side(walk: Walk, rival: Walk) -> Html:
-        def row(node: Node, count: int) -> Html:
+    def side(name: str, walk: Walk, rival: Walk) -> Html:
+        table = Table(name, "neighbour", "reached", count_column("count", score))
+        for node, count in (rows := walk.by_count.top(MOST_COMPARED)):
             is_shared = same_type and rival.reached[-1][node.row] > 0
-            return el(
-                "tr",
-                el("th", palette.node(node)),
-                el("td", el("small", "in both") if is_shared else el("b", "only here")),
-                el("td.count", score(count)),
-                data_link="self" if node == walk.start else palette.node_link(node),
-            )
-
-        rows = [row(*entry) for entry in walk.by_count.top(MOST_COMPARED)]
+            where = el("small", "in both") if is_shared else el("b", "only here")
+            link = "self" if node == walk.start else palette.node_link(node)
+            table.add(palette.node(node), where, count, data_link=link)
         totals = f"{counted(walk.instances[-1], 'instance')}, "
         totals += counted(walk.distinct[-1], "neighbour")
         totals += f"; the top {len(rows)} by count" * (len(rows) < walk.distinct[-1])
@@ -123,7 +113,7 @@ def comparison(one: Walk, other: Walk) -> Html:
             "div",
             el("h4", walk.label, el("small", f" {in_words(graph, walk.path)}")),
             el("small.result", totals if rows else why_empty(graph, walk.path, walk.start)),
-            el("table.mp-table.result", el("tbody", rows)),
+            table.html("table.mp-table.result", headed=False),
         )
 
     sentence = (
@@ -132,6 +122,6 @@ def comparison(one: Walk, other: Walk) -> Html:
     )
     return join(
         notice(sentence),
-        el("div.mp-sides", side(one, other), side(other, one)),
+        el("div.mp-sides", side("metapath", one, other), side("rival", other, one)),
         el("div.mp-pages", csv_button("compare")),
     )

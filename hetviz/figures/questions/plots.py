@@ -3,10 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from hetviz.figures.html import Child, Html, el, join
+from hetviz.figures.csv_rows import tabulated
+from hetviz.figures.html import Child, Html, el
 from hetviz.figures.numbers import counted, number, shade
 from hetviz.figures.palette import SERIES, palette_of
 from hetviz.figures.questions.parts import instance, named_matrix
+from hetviz.figures.table import Column, Table
 from hetviz.graph import Graph, Node, Relation
 from hetviz.scene.triples import REACH
 
@@ -23,19 +25,16 @@ class Candidate(NamedTuple):
 
 
 def _numbers(
-    heads: Sequence[Child], rows: Sequence[tuple[Child, Sequence[float]]], exact: bool
+    heads: Sequence[str], rows: Sequence[tuple[Html, Sequence[float]]], exact: bool
 ) -> Html:
-    body = (
-        el(
-            "tr",
-            el("th", name),
-            (el("td.num", el(f"b.{shade(x)}", number(x, exact))) for x in values),
-        )
-        for name, values in rows
-    )
-    first, *others = heads
-    head = el("tr", el("th", first), (el("th.dim", title) for title in others))
-    return el("table.q-numbers", el("thead", head), el("tbody", body))
+    def shaded(x: float) -> Html:
+        return el(f"b.{shade(x)}", number(x, exact))
+
+    columns = (Column(title, "td.num", shaded, head="th.dim") for title in heads[1:])
+    table = Table("question", heads[0], *columns)
+    for name, values in rows:
+        table.add(name, *values)
+    return table.html("table.q-numbers")
 
 
 def basis_recipe(
@@ -87,20 +86,16 @@ def parameter_blocks(relations: int, width: int, bases: int) -> Html:
 
 
 def score_lists(lists: Mapping[str, Sequence[Candidate]], struck: bool = False) -> Html:
-    def row(name: str, score: float, mark: str) -> Html:
-        is_other = mark not in ("", ANSWER)
-        return el(
-            "tr" + ".q-true" * (mark == ANSWER) + ".q-struck" * (struck and is_other),
-            el("th", name),
-            el("td", el("span.q-tag", mark) if is_other else mark and "★"),
-            el("td.q-bar", el("i", style=f"width:{score * 10:.0f}%")),
-            el("td", f"{score:.1f}"),
-        )
-
-    tables = (
-        el("div", el("div.q-title", query), el("table", el("tbody", (row(*c) for c in candidates))))
-        for query, candidates in lists.items()
-    )
+    tables = []
+    for query, candidates in lists.items():
+        scores = Column("score", show="{:.1f}".format)
+        table = Table(query, "candidate", "mark", Column(cells="td.q-bar"), scores)
+        for name, score, mark in candidates:
+            is_other = mark not in ("", ANSWER)
+            row = "tr" + ".q-true" * (mark == ANSWER) + ".q-struck" * (struck and is_other)
+            tag = el("span.q-tag", mark) if is_other else mark and "★"
+            table.add(name, tag, el("i", style=f"width:{score * 10:.0f}%"), score, row=row)
+        tables.append(el("div", el("div.q-title", query), table.html(headed=False)))
     return el("div.q-lists", tables, el("small", "Generated queries and scores. Higher is better."))
 
 
@@ -146,4 +141,7 @@ def plane(
         )
     described = ", ".join(f"{name} at {x:g}, {y:g}" for name, (x, y) in points.items())
     box = f"{-edge} {-edge} {2 * edge} {2 * edge}"
-    return join(el("svg.q-plane", marks, viewBox=box, role="img", aria_label=described))
+    places = tabulated("plane", ("name", "x", "y"), ((name, *at) for name, at in points.items()))
+    return el(
+        "svg.q-plane", marks, viewBox=box, role="img", aria_label=described, data_numbers=places
+    )

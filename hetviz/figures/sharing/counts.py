@@ -12,6 +12,7 @@ from hetviz.figures.html import Html, el, join
 from hetviz.figures.numbers import counted
 from hetviz.figures.palette import plotly_dash, stroke
 from hetviz.figures.sharing.words import COLOURS, bases, ratio
+from hetviz.figures.table import Cell, Column, Table, cell
 
 _FORMULAS = {
     "full": ("R d²", "A d × d matrix for each relation."),
@@ -32,47 +33,36 @@ def _name(sizes: Sizes, scheme: Scheme) -> str:
 
 def count_table(sizes: Sizes) -> Html:
     layers = f"{sizes.layers} layers, " * (sizes.layers > 1)
-    head = el(
-        "tr",
-        el("th", "weights"),
-        el("th", "relations own, per layer"),
-        el("th.amount", f"{layers}{'with' if sizes.with_types else 'without'} W₀"),
-        el("th.amount", "against full"),
-    )
-    rows = []
+    titles = f"{layers}{'with' if sizes.with_types else 'without'} W₀", "against full"
+    amounts = (Column(title, head="th.amount") for title in titles)
+    table = Table("parameters", "weights", "relations own, per layer", *amounts)
     for place, scheme in enumerate(SCHEMES):
         text, tip = _FORMULAS[scheme]
         name = el("span.relation", _name(sizes, scheme), style=stroke(COLOURS[scheme], place))
-        rows.append(
-            el(
-                "tr",
-                el("th", name),
-                el("td", el("span.formula", text, data_tip=tip, tabindex=0)),
-                _amounts(sizes, scheme),
-            )
+        table.add(
+            name, el("span.formula", text, data_tip=tip, tabindex=0), *_amounts(sizes, scheme)
         )
     owned = (
         f"W₀ adds {sizes.in_types('full'):,}; HGT's Q, K, V, A and gate add "
         f"{sizes.in_types('hgt'):,}. Both are {'included' if sizes.with_types else 'left out'}."
     )
     doubled = f" With inverses, R is {sizes.directions:,}." * sizes.inverses
-    table = el("table.figures", el("thead", head), el("tbody", rows))
-    return join(el("div.scrolls", table), el("small", owned + doubled))
+    return join(table.scrolling("table.figures"), el("small", owned + doubled))
 
 
-def _amounts(sizes: Sizes, scheme: Scheme) -> Html:
+def _amounts(sizes: Sizes, scheme: Scheme) -> list[Cell]:
     if not sizes.fits(scheme):
         misfit = f"{'H' if scheme == 'hgt' else 'B'} must divide d = {sizes.width:,}"
-        return el("td.amount.silent", misfit, colspan=2)
+        return [cell("td.amount.silent", misfit, colspan=2)]
     total, full = sizes.total(scheme), sizes.total("full")
     comparison = scheme != "full" and ratio(total, full)
     if scheme == "hgt" and not sizes.with_types:  # most of a small HGT is in its node types
         whole = replace(sizes, with_types=True).total(scheme)
         comparison = f"{whole:,} with its node types"
-    return join(
-        el("td.amount.result", el("b", f"{total:,}", data_count=scheme)),
-        el("td.amount.result", comparison),
-    )
+    return [
+        cell("td.amount.result", el("b", f"{total:,}", data_count=scheme), value=total),
+        cell("td.amount.result", comparison, value=total / full),
+    ]
 
 
 def break_evens(sizes: Sizes) -> Html:

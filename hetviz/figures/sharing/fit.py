@@ -7,12 +7,12 @@ import numpy as np
 from hetviz.analysis.sharing.compression import NEAR, Compression, Effect
 from hetviz.analysis.sharing.low_rank import LowRank
 from hetviz.figures.charts import Chart, axis, chart, rounded
+from hetviz.figures.csv_rows import tabulated
 from hetviz.figures.html import Html, el, join, notice, setting
 from hetviz.figures.numbers import percent, shade
 from hetviz.figures.palette import NEUTRAL
 from hetviz.figures.sharing.relation_map import relation_colours
 from hetviz.figures.sharing.words import COLOURS, bases, scores
-from hetviz.figures.tabulated import tabulated
 from hetviz.graph import Relation
 
 _MOST_BARS = 100
@@ -91,7 +91,9 @@ def errors(relations: Sequence[Relation], fit: LowRank, count: int, watched: int
         if lost[most]
         else f"No relation loses anything with {bases(count)}."
     )
-    errors = tabulated(("relation", "share lost"), ((relations[i].name, lost[i]) for i in used))
+    errors = tabulated(
+        "errors", ("relation", "share lost"), ((relations[i].name, lost[i]) for i in used)
+    )
     return join(
         notice(sentence),
         el("div.relation-errors.result", bars, data_group=True, data_numbers=errors),
@@ -112,6 +114,7 @@ def rebuilt(relations: Sequence[Relation], fit: LowRank, count: int, watched: in
         el("span.box", _heat_map((full - copy) * scale), lost),
     )
     entries = tabulated(
+        "rebuilt",
         ("row", "column", name, f"from {bases(count)}"),
         ((i + 1, j + 1, value, copy[i, j]) for (i, j), value in np.ndenumerate(full)),
     )

@@ -1,15 +1,17 @@
 """The mixer's table, its projection step, and one relation's matrix under bases and blocks."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from torch import Tensor
 
 from hetviz.analysis.sharing.mixer import Mix, block_mask, share_lost
+from hetviz.figures.csv_rows import tabulated_arrays
 from hetviz.figures.formulas import formula, symbol, symbol_link
 from hetviz.figures.html import Child, Html, el, join, notice, setting
 from hetviz.figures.numbers import column, counted, matrix, number, percent, shade
 from hetviz.figures.palette import palette_of
-from hetviz.figures.table_parts import number_cells
+from hetviz.figures.table import Cell, Column, Table, cell, number_cells
 from hetviz.graph import Relation
 from hetviz.layers import RelationTerm
 from hetviz.scene.choices import WIDTH
@@ -27,8 +29,9 @@ def _matrix(weight: Tensor, **attributes: object) -> Html:
     return matrix([_printed(row) for row in weight], True, **attributes)
 
 
-def _cells(values: Tensor) -> Html:
-    return number_cells(_printed(values), True)
+def _cells(values: Tensor) -> list[Cell]:
+    cells = number_cells(_printed(values), True)
+    return [each._replace(value=x) for each, x in zip(cells, values.tolist(), strict=True)]
 
 
 def projection_step(mix: Mix) -> Html:
@@ -50,65 +53,51 @@ def projection_step(mix: Mix) -> Html:
 def mixer_table(
     mix: Mix, editors: Sequence[Html], sliders: Mapping[Relation, Sequence[Html]]
 ) -> Html:
-    trace, count = mix.trace, len(editors)
+    trace, count, link = mix.trace, len(editors), symbol_link("V_b")
     terms = {term.relation: term for term in trace.terms}
-    names = mix.topics or [f"dim {place + 1}" for place in range(WIDTH)]
-    link = symbol_link("V_b")
-    head = el(
-        "tr",
-        el("th", "relation"),
-        (
-            el("th.basis", el("var", "V", el("sub", str(b + 1))), editor, data_link=f"{link} b{b}")
-            for b, editor in enumerate(editors)
+    bases = (
+        Column(
+            (el("var", "V", el("sub", str(b + 1))), editor),
+            head="th.basis",
+            name=f"coefficient {b + 1}",
+            data_link=f"{link} b{b}",
+        )
+        for b, editor in enumerate(editors)
+    )
+    tip = "The mean of the neighbours' vectors, after projection."
+    table = Table(
+        "mixer",
+        "relation",
+        *bases,
+        Column(("= ", symbol("W_r")), "td.weight", _matrix, head="th.weight", name="W_r"),
+        Column(
+            "× mean",
+            "td.mean",
+            partial(column, exact=True),
+            head="th.mean",
+            name="mean",
+            data_tip=tip,
         ),
-        el("th.weight", "= ", symbol("W_r")),
-        el("th.mean", "× mean", data_tip="The mean of the neighbours' vectors, after projection."),
-        (el("th.dim", el("span", name)) for name in names),
+        *(
+            Column(el("span", name), head="th.dim")
+            for name in mix.topics or [f"dim {place + 1}" for place in range(WIDTH)]
+        ),
     )
-    rows = [_row(mix, terms[r], sliders[r]) for r in mix.shown]
-    rest = [term.message for term in trace.terms if term.relation not in mix.shown]
-    span = count + 3
+    table.section("tbody")
+    for relation in mix.shown:
+        _add_relation(table, mix, terms[relation], sliders[relation])
 
-    def footer(label: Child, values: Tensor, kind: str = "") -> Html:
-        return el(f"tr{kind}", el("th", label, colspan=span), _cells(values))
+    def footer(label: Child, values: Tensor, row: str = "tr") -> None:
+        table.add(cell("th", label, colspan=count + 3), *_cells(values), row=row)
 
-    others = counted(len(rest), "more relation")
-    foot = (
-        bool(rest) and footer(others, sum(rest[1:], rest[0])),
-        footer(("self, never mixed: ", formula("{W_0} {h_v}")), trace.self_term),
-        footer(formula("{h′_v} = {ReLU}(sum)"), trace.output, ".total.output"),
-        footer("with full weights", mix.full_trace.output, ".ghost"),
-    )
-    table = el(
-        "table.mixer" + ".crowded" * (count > 3),
-        el("thead", head),
-        el("tbody", rows),
-        el("tfoot", foot),
-    )
-    silent = not rows and el("p.empty", "No edge enters this node. Click another.")
-    return join(el("div.scrolls", table), silent)
-
-
-def _row(mix: Mix, term: RelationTerm, sliders: Sequence[Html]) -> Html:
-    palette, relation = palette_of(mix.graph), term.relation
-    name = el(
-        "button.link",
-        palette.relation(relation),
-        aria_pressed=str(relation == mix.watched).lower(),
-        data_do=setting(watch=mix.relations.index(relation)),
-        data_tip="Compare this relation's matrix with its full one, below.",
-    )
-    return el(
-        "tr",
-        el("th", name, el("small.result", f"squared error {percent(mix.lost(relation))}")),
-        (el("td.coefficient", slider, data_link=f"b{b}") for b, slider in enumerate(sliders)),
-        el("td.weight", _matrix(term.weight)),
-        el("td.mean", column(term.neighbour_mean.tolist(), True)),
-        _cells(term.message),
-        data_link=palette.relation_link(relation.name),
-        data_relation=relation.name,
-        style=f"--c:{palette.colours[relation.name]}",
-    )
+    table.section("tfoot")
+    if rest := [term.message for term in trace.terms if term.relation not in mix.shown]:
+        footer(counted(len(rest), "more relation"), sum(rest[1:], rest[0]))
+    footer(("self, never mixed: ", formula("{W_0} {h_v}")), trace.self_term)
+    footer(formula("{h′_v} = {ReLU}(sum)"), trace.output, "tr.total.output")
+    footer("with full weights", mix.full_trace.output, "tr.ghost")
+    silent = not mix.shown and el("p.empty", "No edge enters this node. Click another.")
+    return join(table.scrolling("table.mixer" + ".crowded" * (count > 3)), silent)
 
 
 def comparison(mix: Mix) -> Html:
@@ -131,7 +120,9 @@ def comparison(mix: Mix) -> Html:
         f"nothing and only force zeros: {BLOCK_COUNTS[0]} blocks lose "
         f"{percent(losses[BLOCK_COUNTS[0]])}.",
     )
-    return join(sentence, el("div.boxes.result", el("div", boxes), el("div.masks", masked)))
+    numbers = tabulated_arrays("matrices", {"full": full, "mixed": mixed})
+    both = el("div", boxes), el("div.masks", masked)
+    return join(sentence, el("div.boxes.result", both, data_numbers=numbers))
 
 
 def _box(content: Html, title: str, note: str) -> Html:
@@ -146,3 +137,29 @@ def _masked(full: Tensor, blocks: int) -> Html:
     )
     tip = "Hatched entries are held at 0, so only the numbers within a block meet."
     return el("span.matrix", cells, style=f"--n:{WIDTH}", data_tip=tip)
+
+
+def _add_relation(table: Table, mix: Mix, term: RelationTerm, sliders: Sequence[Html]) -> None:
+    palette, relation = palette_of(mix.graph), term.relation
+    name = el(
+        "button.link",
+        palette.relation(relation),
+        aria_pressed=str(relation == mix.watched).lower(),
+        data_do=setting(watch=mix.relations.index(relation)),
+        data_tip="Compare this relation's matrix with its full one, below.",
+    )
+    error = el("small.result", f"squared error {percent(mix.lost(relation))}")
+    assert term.coefficients is not None
+    table.add(
+        cell("th", name, error, value=relation.name),
+        *(
+            cell("td.coefficient", slider, value=term.coefficients[b], data_link=f"b{b}")
+            for b, slider in enumerate(sliders)
+        ),
+        term.weight,
+        term.neighbour_mean.tolist(),
+        *_cells(term.message),
+        data_link=palette.relation_link(relation.name),
+        data_relation=relation.name,
+        style=f"--c:{palette.colours[relation.name]}",
+    )

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from hetviz.analysis.sharing.low_rank import LowRank
+from hetviz.figures.csv_rows import tabulated
 from hetviz.figures.html import Html, el, join, notice, pressable, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.numbers import counted, number
 from hetviz.figures.palette import series_colour
-from hetviz.figures.tabulated import tabulated
 from hetviz.graph import Relation
 
 STAGE = np.array([500.0, 480.0])
@@ -58,6 +58,7 @@ def relation_map(relations: Sequence[Relation], fit: LowRank, watched: int) -> H
         key += f" Not drawn: {counted(left_out, 'relation')} near 0 or with no close partner."
     box = "0 0 {:g} {:g}".format(*STAGE)
     places = tabulated(
+        "relation map",
         ("relation", "x", "y", "most like", "cosine"),
         (
             (relations[i].name, *fit.places[i], relations[nearest[i]].name, likeness[i])

@@ -12,6 +12,7 @@ from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.numbers import counted
 from hetviz.figures.palette import NEUTRAL
 from hetviz.figures.sharing.words import COLOURS
+from hetviz.figures.table import Cell, Column, Table, cell, share_cell
 from hetviz.training.labels import FEW_TEST_NODES
 
 FULL = Variant("full")
@@ -124,23 +125,17 @@ def sweep_table(sweep: Sweep, marks_winner: bool) -> Html:
         "rare": f"On the {counted(rarity.rare_nodes, 'test node')} with a rare relation's edge.",
         "common": f"On the other {counted(rarity.common_nodes, 'test node')}.",
     }
-    head = el(
-        "tr",
-        el("th", "weights"),
-        el("th.amount", "parameters"),
-        (el("th.head", name, data_tip=tip) for name, tip in columns.items()),
-    )
+    scores = (Column(name, head="th.head", data_tip=tip) for name, tip in columns.items())
+    table = Table("sweep", "weights", Column("parameters", "td.amount", head="th.amount"), *scores)
     best = sweep.best() if marks_winner and not sweep.is_partial else None
-    rows = (
-        el(
-            "tr.chosen" if variant == best else "tr",
-            el("th", el("span.relation", variant.name, style=f"--c:{COLOURS[variant.kind]}")),
-            el("td.amount", f"{trials[0].parameters:,}"),
-            (_cell([getattr(t, name) for t in trials], name == "test") for name in columns),
+    for variant, trials in groups.items():
+        table.add(
+            el("span.relation", variant.name, style=f"--c:{COLOURS[variant.kind]}"),
+            trials[0].parameters,
+            *(_cell([getattr(t, name) for t in trials], name == "test") for name in columns),
+            row="tr.chosen" if variant == best else "tr",
             data_variant=variant.name,
         )
-        for variant, trials in groups.items()
-    )
     seeds = "the seeds done so far" if sweep.is_partial else counted(SEEDS, "seed")
     tested = counted(_tested(sweep), "test node")
     key = f"Means of {seeds} on {tested}. All rows have the same labels and other settings. "
@@ -148,10 +143,8 @@ def sweep_table(sweep: Sweep, marks_winner: bool) -> Html:
     if rarity.relations:
         key += f"Rare: the {rarity.relations} of {sweep.relations} relations "
         key += f"with at most {counted(rarity.most_edges, 'edge')}."
-    table = el("table.figures.result", el("thead", head), el("tbody", rows))
-    return join(
-        notice(_rare_sentence(sweep)), el("div.scrolls", table), el("small", key), _at_r(sweep)
-    )
+    markup = table.scrolling("table.figures.result")
+    return join(notice(_rare_sentence(sweep)), markup, el("small", key), _at_r(sweep))
 
 
 def _at_r(sweep: Sweep) -> Html | None:
@@ -166,12 +159,12 @@ def _at_r(sweep: Sweep) -> Html | None:
     )
 
 
-def _cell(values: list[Any], with_spread: bool) -> Html:
+def _cell(values: list[Any], with_spread: bool) -> Cell:
     if None in values:
-        return el("td.share", "none")
-    spread = with_spread and len(values) > 1 and f" ± {100 * np.std(values, ddof=1):.1f}"
-    mean = np.mean(values)
-    return el("td.share", f"{mean:.1%}", el("small", spread), style=f"--share:{mean:.0%}")
+        return cell("td.share", "none", value=None)
+    mean, spread = np.mean(values), np.std(values, ddof=1) if with_spread and values[1:] else None
+    shown = f"{mean:.1%}", el("small", spread is not None and f" ± {100 * spread:.1f}")
+    return share_cell({"": mean, "s.d.": spread}, shown, mean, "td.share")
 
 
 def _rare_sentence(sweep: Sweep) -> str:

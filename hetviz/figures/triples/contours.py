@@ -5,10 +5,10 @@ from itertools import product
 
 from hetviz.analysis.triples.plane import Plane, borders, degrees, on_circle
 from hetviz.analysis.triples.puzzles import Place
+from hetviz.figures.csv_rows import tabulated
 from hetviz.figures.html import Child, Html, el, join
 from hetviz.figures.numbers import number
 from hetviz.figures.palette import SERIES
-from hetviz.figures.tabulated import tabulated
 from hetviz.links.scores import Score
 from hetviz.scene.triples import REACH
 
@@ -58,7 +58,9 @@ def contour_map(plane: Plane) -> Html:
         aria_label=f"The score of every tail after {plane.chosen.fact.head} "
         f"{plane.chosen.fact.relation}",
         data_unit=UNIT,
-        data_numbers=tabulated(("name", "x", "y"), ((n, *at) for n, at in plane.places.items())),
+        data_numbers=tabulated(
+            "plane", ("name", "x", "y"), ((n, *at) for n, at in plane.places.items())
+        ),
     )
 
 

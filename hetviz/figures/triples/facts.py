@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from hetviz.analysis.triples.plane import Plane, Verdict, as_points, borders
+from hetviz.analysis.triples.plane import Plane, as_points, borders
 from hetviz.analysis.triples.puzzles import PUZZLES
+from hetviz.figures.csv_rows import tabulated
 from hetviz.figures.formulas import formula
-from hetviz.figures.html import Html, el, join, scrolling_table, setting
+from hetviz.figures.html import Html, el, join, setting
 from hetviz.figures.numbers import number, shade
 from hetviz.figures.palette import as_text
+from hetviz.figures.table import Column, Table, cell
 from hetviz.figures.triples.arithmetic import filled_in, score_text, short
 from hetviz.figures.triples.contours import colour_of, thumbnail
 from hetviz.links.scores import score_named
@@ -35,35 +37,34 @@ _ANY_CHAIN = (
 def fact_table(plane: Plane) -> Html:
     has_goals = plane.verdicts[0].fact.wanted is not None
     true, false = map(short, borders(plane.score))
-
-    def row(place: int, verdict: Verdict) -> Html:
+    table = Table(
+        "facts",
+        Column("click a fact to map it", "th", name="fact"),
+        Column("the formula, filled in", "td.filled", name=""),
+        "score",
+        *(["must be", Column(name="met")] if has_goals else [Column("reads as", "td.result")]),
+    )
+    for place, verdict in enumerate(plane.verdicts):
         fact, is_chosen = verdict.fact, verdict is plane.chosen
         relation = el("b", fact.relation, style=as_text(colour_of(plane, fact.relation)))
         goal = f"true: ≥ {true}" if fact.wanted else f"false: ≤ {false}"
-        mark = el("td.met.result", "✓") if verdict.is_met else el("td.unmet.result", "✗")
+        mark = cell("td.met.result", "✓") if verdict.is_met else cell("td.unmet.result", "✗")
         name = el(
             "button.link",
             (fact.head, " ", relation, " ", fact.tail),
             aria_pressed=str(is_chosen).lower(),
             data_tip=fact.head not in plane.places and _ANY_CHAIN,
         )
-        return el(
-            "tr.chosen" if is_chosen else "tr",
-            el("th", name),
-            el("td.filled", filled_in(plane, verdict)),
-            el("td.num.result", el(f"b.{shade(verdict.score)}", score_text(plane.score, verdict))),
-            (el("td", goal), mark) if has_goals else el("td.result", _READINGS[verdict.reading]),
+        score = el(f"b.{shade(verdict.score)}", score_text(plane.score, verdict))
+        table.add(
+            name,
+            join(filled_in(plane, verdict)),
+            cell("td.num.result", score, value=verdict.score),
+            *([goal, mark] if has_goals else [_READINGS[verdict.reading]]),
+            row="tr.chosen" if is_chosen else "tr",
             data_do=setting(fact=place),
         )
-
-    heads = "click a fact to map it", "the formula, filled in", "score"
-    last = ("must be", "") if has_goals else ("reads as",)
-    table = el(
-        "table.goals",
-        el("thead", el("tr", (el("th", head) for head in (*heads, *last)))),
-        el("tbody", (row(*pair) for pair in enumerate(plane.verdicts))),
-    )
-    return el("div.scrolls", table)
+    return table.scrolling("table.goals")
 
 
 def score_formula(name: str) -> Html:
@@ -102,7 +103,9 @@ def side_by_side(planes: Sequence[Plane], chosen: Plane) -> Html:
         for plane in planes
     )
     title = f"“{chosen.chosen.fact}” with the same points under each model"
-    return join(el("h4", title), el("div.thumbnails", cards))
+    scores = ((plane.score.title, plane.chosen.score) for plane in planes)
+    numbers = tabulated("side by side", ("model", "score"), scores)
+    return join(el("h4", title), el("div.thumbnails", cards, data_numbers=numbers))
 
 
 def opening(scorer: PlaneScore, puzzle: PuzzleName, **more: object) -> str:
@@ -120,9 +123,9 @@ def expressiveness(scorer: PlaneScore, chosen: PuzzleName) -> Html:
     """A tick stands for a solution that the page can show, and a cross for a proof."""
     names = [name for name in PUZZLES if name != "free"]
 
-    def cell(model: PlaneScore, name: PuzzleName) -> Html:
+    def button(model: PlaneScore, name: PuzzleName) -> Html:
         can, title = model in PUZZLES[name].solutions, score_named(model).title
-        button = el(
+        return el(
             "button",
             el("span.met.result", "✓ can") if can else el("span.unmet.result", "✗ cannot"),
             aria_label=f"{PUZZLES[name].title} puzzle with {title}",
@@ -130,14 +133,12 @@ def expressiveness(scorer: PlaneScore, chosen: PuzzleName) -> Html:
             data_do=choosing(model, name, (model, name) == (scorer, chosen)),
             data_cell=f"{model} {name}",
         )
-        return el("td", button)
 
-    rows = (
-        el("tr", el("th", score_named(model).title), (cell(model, name) for name in names))
-        for model in PLANE_SCORES
-    )
-    head = el("tr", el("th"), (el("th", PUZZLES[name].title) for name in names))
+    puzzles = (PUZZLES[name].title for name in names)
+    table = Table("expressiveness", Column(None, "th", name="model"), *puzzles)
+    for model in PLANE_SCORES:
+        table.add(score_named(model).title, *(button(model, name) for name in names))
     return join(
         el("h4", "What each model can express ", el("small", "Click a cell for its puzzle.")),
-        scrolling_table("table.expresses", head, rows),
+        table.scrolling("table.expresses"),
     )

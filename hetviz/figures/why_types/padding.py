@@ -1,6 +1,7 @@
 """Inputs of different widths, drawn to scale: padded for one matrix, or each with its own."""
 
 from hetviz.analysis.why_types.padding import Padding
+from hetviz.figures.csv_rows import tabulated
 from hetviz.figures.formulas import formula, symbol
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.numbers import counted, percent
@@ -26,6 +27,11 @@ def _features(padding: Padding, palette: Palette, kind: str) -> Html:
 def _one_hot(size: int, place: int) -> Html:
     cells = (el("b.p3", "1") if i == place else el("b.z", "0") for i in range(size))
     return el("span.vector", cells)
+
+
+def _lanes(name: str, padding: Padding, lanes: Child) -> Html:
+    numbers = tabulated(name, ("node type", "features"), padding.widths.items())
+    return el("div.lanes", lanes, data_numbers=numbers)
 
 
 def _shape(name: str, *sizes: int) -> Html:
@@ -70,7 +76,7 @@ def padded(padding: Padding, palette: Palette) -> Html:
         else "The zeros add nothing to the product. They cost memory and time, not accuracy."
     )
     title = el("h4", "GCN: pad every type to one width, for one matrix")
-    return join(title, notice(sentence), el("div.lanes", lanes), el("p.empty", remark))
+    return join(title, notice(sentence), _lanes("padded", padding, lanes), el("p.empty", remark))
 
 
 def _columns(padding: Padding) -> list[Html]:
@@ -117,4 +123,4 @@ def projected(padding: Padding, palette: Palette) -> Html:
         " is per type.",
     )
     title = el("h4", "Instead: a matrix that fits each type")
-    return join(title, notice(sentence), el("div.lanes", lanes), el("p.empty", remark))
+    return join(title, notice(sentence), _lanes("projected", padding, lanes), el("p.empty", remark))

@@ -1,11 +1,14 @@
 """One GCN update: who sends what, and the three steps that follow."""
 
 import math
+from functools import partial
 
-from hetviz.analysis.why_types.refresher import NAMES, PAIRS, Blended, Refresher, vector_of
+from hetviz.analysis.why_types.refresher import NAMES, PAIRS, Refresher, vector_of
+from hetviz.figures.csv_rows import tabulated_arrays
 from hetviz.figures.formulas import formula, symbol
 from hetviz.figures.html import Child, Html, el, join, setting
 from hetviz.figures.numbers import column, matrix, number, vector
+from hetviz.figures.table import Column, Table, cell
 
 # In percent of a square.
 _SPOTS = {"A": (50, 45), "B": (24, 13), "C": (76, 13), "D": (50, 86), "E": (11, 62), "F": (89, 62)}
@@ -38,7 +41,8 @@ def drawing(view: Refresher) -> Html:
         for name in NAMES
     )
     svg = el("svg", edges, viewBox="0 0 100 100", aria_hidden="true")
-    return el("div.gcn-stage", el("div.gcn-graph", svg, nodes))
+    numbers = tabulated_arrays("vectors", {name: vector_of(name) for name in NAMES})
+    return el("div.gcn-stage", el("div.gcn-graph", svg, nodes, data_numbers=numbers))
 
 
 def _link(name: str) -> str:
@@ -76,7 +80,9 @@ def working(view: Refresher) -> Html:
         el("li", el("h4", "Multiply by the matrix"), el("div", product)),
         el("li", el("h4", "ReLU: negatives become 0"), el("div", clipped, data_output=True)),
     )
-    return el("ol.steps.gcn-steps", cards)
+    arrays = {f"part of {node.name}": node.part for node in view.blended}
+    arrays |= {"blend": view.blend, "W": trace.weight.tolist(), "product": total, "output": output}
+    return el("ol.steps.gcn-steps", cards, data_numbers=tabulated_arrays("steps", arrays))
 
 
 def _box(content: Html, title: Child) -> Html:
@@ -88,32 +94,22 @@ def _result(values: list[float]) -> Html:
 
 
 def _blend_table(view: Refresher) -> Html:
-    head = el(
-        "tr",
-        el("th", "node"),
-        el("th", "vector"),
-        el("th", el("span", "× share", data_tip=_SHARE_TIP, tabindex=0)),
-        el("th", "= its part"),
-    )
-    rows = (_blend_row(node, view.blended[0]) for node in view.blended)
-    total = el(
-        "tr.total",
-        el("th", "add the rows: the blend", colspan=3),
-        el("td.result", vector(view.blend, True)),
-    )
-    return el("table", el("thead", head), el("tbody", rows), el("tfoot", total))
-
-
-def _blend_row(node: Blended, target: Blended) -> Html:
-    share = number(node.share, True), el("small", f" = 1/√({target.degree} × {node.degree})")
-    return el(
-        "tr",
-        el("th", node.name, node == target and el("small", " itself")),
-        el("td", vector(node.vector, True)),
-        el("td", share, data_tip=_SHARE_TIP),
-        el("td.result", vector(node.part, True)),
-        data_link=_link(node.name),
-    )
+    exact, target = partial(vector, exact=True), view.blended[0]
+    shares = Column(el("span", "× share", data_tip=_SHARE_TIP, tabindex=0))
+    parts = Column("= its part", "td.result", exact)
+    table = Table("blend", "node", Column("vector", show=exact), shares, parts)
+    for node in view.blended:
+        share = number(node.share, True), el("small", f" = 1/√({target.degree} × {node.degree})")
+        table.add(
+            join(node.name, node == target and el("small", " itself")),
+            node.vector,
+            cell("td", share, value=node.share, data_tip=_SHARE_TIP),
+            node.part,
+            data_link=_link(node.name),
+        )
+    table.section("tfoot")
+    table.add(cell("th", "add the rows: the blend", colspan=3), view.blend, row="tr.total")
+    return table.html()
 
 
 def gcn_formula() -> Html:

@@ -1,15 +1,15 @@
 """Viewers A and B, their two films, and what each model makes of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from hetviz.analysis.why_types.contest import EPOCHS, MODELS, Outcome, Round, Standing
+from hetviz.analysis.why_types.contest import EPOCHS, MODELS, Outcome, Round
 from hetviz.analysis.why_types.viewers import TWINS, viewers_graph
 from hetviz.figures.charts import Chart, axis, chart, rounded
 from hetviz.figures.formulas import symbol
-from hetviz.figures.html import Child, Html, el
+from hetviz.figures.html import Child, Html, el, join
 from hetviz.figures.numbers import fine, number, vector
 from hetviz.figures.palette import NEUTRAL, SERIES, palette_of, plotly_dash, stroke
-from hetviz.figures.table_parts import number_cells
+from hetviz.figures.table import Cell, Column, Table, cell, number_cells, share_cell
 from hetviz.graph import Edge, Graph, Node
 from hetviz.layers import GCNTrace, RGCNTrace
 
@@ -72,38 +72,36 @@ def _edge(graph: Graph, edge: Edge, typed: bool) -> Html:
 
 
 def standings(current: Round) -> Html:
-    head = el(
-        "tr",
-        el("th", "model"),
-        el("th", "node"),
-        el("th.heard", "what reaches its weights"),
-        el("th.group", "embedding ", symbol("h′_v"), colspan=4),
-        el("th.head", "horror?", data_tip="The probability that the model gives this label."),
-        el("th.head", "apart by", data_tip="The distance between the two embeddings."),
-    )
-    bodies = (el("tbody", _rows(name, s), data_model=name) for name, s in current.items())
-    return el("div.scrolls", el("table.standings", el("thead", head), bodies))
-
-
-def _rows(name: str, standing: Standing) -> Iterator[Html]:
     palette = palette_of(viewers_graph(True))
-    title = el(
-        "th", el("span.relation", name, style=stroke(_COLOURS[name], _DASHES[name])), rowspan=2
+    table = Table(
+        "standings",
+        "model",
+        "node",
+        Column("what reaches its weights", "td.heard", head="th.heard", name=""),
+        Column(("embedding ", symbol("h′_v")), head="th.group", name="embedding 1"),
+        *(Column(f"embedding {place}", head=None) for place in (2, 3, 4)),
+        Column(
+            "horror?", head="th.head", data_tip="The probability that the model gives this label."
+        ),
+        Column("apart by", head="th.head", data_tip="The distance between the two embeddings."),
     )
-    gap = "0" if standing.is_blind else fine(standing.distance)
-    apart = el("td.plain.result", el("b", gap), rowspan=2, data_apart=True)
-    for row, (trace, chance) in enumerate(zip(standing.traces, standing.horror, strict=True)):
-        yield el(
-            "tr",
-            not row and title,
-            el("td", palette.node(trace.node)),
-            el("td.heard", _heard(trace)),
-            number_cells(trace.output.tolist(), False),
-            el("td.share.result", f"{chance:.0%}", style=f"--share:{chance:.0%}"),
-            not row and apart,
-            data_link=palette.node_link(trace.node),
-            data_twin=TWINS[row],
-        )
+    for name, standing in current.items():
+        title = el("span.relation", name, style=stroke(_COLOURS[name], _DASHES[name]))
+        gap = el("b", "0" if standing.is_blind else fine(standing.distance))
+        apart = cell("td.plain.result", gap, value=standing.distance, rowspan=2, data_apart=True)
+        table.section("tbody", data_model=name)
+        for row, (trace, chance) in enumerate(zip(standing.traces, standing.horror, strict=True)):
+            table.add(
+                Cell(Html(), name) if row else cell("th", title, rowspan=2),
+                palette.node(trace.node),
+                join(_heard(trace)),
+                *number_cells(trace.output.tolist()),
+                share_cell(chance, f"{chance:.0%}"),
+                Cell(Html(), None) if row else apart,
+                data_link=palette.node_link(trace.node),
+                data_twin=TWINS[row],
+            )
+    return table.scrolling("table.standings")
 
 
 def _heard(trace: GCNTrace | RGCNTrace) -> Child:
