@@ -80,3 +80,9 @@ def test_a_menu_leaves_the_opened_model_and_a_button_returns_to_it():
 def test_a_file_for_another_graph_and_an_address_without_the_file_are_explained():
     assert "another graph" in opened(saved(), "academic").text("note")
     assert "cannot carry a model" in Page("links", "graph=shop&link_from_file=1").text("note")
+
+
+def test_the_address_of_one_opened_model_never_shows_another():
+    page = opened(saved("table", "rotate"))
+    page.session.open("graph=shop&link_from_file=1&decoder=transe")
+    assert "cannot carry a model" in page.text("note") and "your file" not in page.text("job")

@@ -35,10 +35,10 @@ def part(study: Study) -> Part:
     name = "this model" if study.loaded else f"epoch {model.epoch}"
     panel = (
         _new_edges(study),
-        el("p", f"The embeddings: a row for every node, with its {study.settings.width} numbers."),
+        el("p", f"A node's embedding is the {study.settings.width} numbers that stand for it."),
         _downloads("embeddings") if _has_few_numbers(model) else _too_large("--embeddings"),
         el("p", el("small", _EXACT)),
-        el("p", "The model: a safetensors file, which opens on the graph that it was trained on."),
+        el("p", "A model is saved as safetensors, and opens on the graph that it was trained on."),
         el("div.options", el("button", f"Save {name}", data_do=action("save"))),
         _opening(study),
     )
@@ -52,7 +52,7 @@ def _new_edges(study: Study) -> Child:
         relations = (study.question.relation,)
         key = relation_key(study.graph, relations[0])
     which = shortened(relations[0].name, 40) if len(relations) == 1 else "each predicted relation"
-    text = f"The new edges: every node's best {TOP} in {which}, with none that the graph has."
+    text = f"The predictions are every node's best new edges, up to {TOP} in {which}."
     if not _has_few_edges(study, relations):
         return el("p", text), _too_large("--predictions")
     if relations != study.split.predicted:
@@ -71,12 +71,7 @@ def _has_few_numbers(model: Snapshot) -> bool:
 
 def _downloads(verb: str, *more: str) -> Child:
     buttons = (
-        el(
-            "button",
-            f"Download {title}",
-            data_do=action(verb, extension, *more),
-            aria_label=f"Download the {verb} as {title}",
-        )
+        el("button", f"Download the {verb} as {title}", data_do=action(verb, extension, *more))
         for extension, title in _FORMATS.items()
     )
     return el("div.options", buttons)
@@ -97,20 +92,7 @@ def _opening(study: Study) -> Child:
 
 
 def _showing(loaded: Loaded) -> dict[str, object]:
-    """The scene whose menus describe this model."""
-    settings = loaded.settings
-    return {
-        "link_from_file": True,
-        "link_relation": settings.relation or EVERY_RELATION,
-        "link_encoder": settings.encoder,
-        "decoder": settings.decoder,
-        "link_loss": settings.loss,
-        "link_epoch": None,
-        "leak": settings.leak,
-        "split_draw": settings.split_draw,
-        "random_split": settings.random_split,
-        "constant": False,
-    }
+    return loaded.menus | {"link_epoch": None, "constant": False}
 
 
 def _shown(visit: Visit) -> tuple[Study, Snapshot]:

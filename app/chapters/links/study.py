@@ -22,6 +22,7 @@ from hetviz.figures.links.network import Marks
 from hetviz.graph import Graph
 from hetviz.links.splits import LinkSplit
 from hetviz.scene import Scene
+from hetviz.scene.link_prediction import EVERY_RELATION
 from hetviz.training.links.runs import link_memory
 from hetviz.training.links.settings import LinkSettings
 from hetviz.training.workers.job import Job, Work
@@ -50,6 +51,21 @@ class Loaded(NamedTuple):
     graph: Graph
     settings: LinkSettings
     snapshot: Snapshot
+
+    @property
+    def menus(self) -> dict[str, object]:
+        """The fields of a scene that shows it."""
+        settings = self.settings
+        return {
+            "link_from_file": True,
+            "link_relation": settings.relation or EVERY_RELATION,
+            "link_encoder": settings.encoder,
+            "decoder": settings.decoder,
+            "link_loss": settings.loss,
+            "leak": settings.leak,
+            "split_draw": settings.split_draw,
+            "random_split": settings.random_split,
+        }
 
 
 LOADED: WeakKeyDictionary[Visitor, Loaded] = WeakKeyDictionary()
@@ -159,7 +175,7 @@ def study_of(frame: Frame, visit: Visit) -> Study:
     graph, scene, runs = visit.graph, visit.scene, _runs(visit)
     settings, kept = runs[scene.leak], LOADED.get(visit.visitor)
     loaded, jobs = None, dict.fromkeys(runs)
-    if scene.link_from_file and kept and kept.graph is graph and kept.settings.leak == scene.leak:
+    if kept and kept.graph is graph and all(getattr(scene, f) == x for f, x in kept.menus.items()):
         settings, loaded = kept.settings, kept.snapshot
     split = split_of(graph, settings)
     if loaded is None:
