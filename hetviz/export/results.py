@@ -41,4 +41,4 @@ def _rows(frame: "DataFrame") -> Iterator[tuple[object, ...]]:
 def _cells(column: "Series") -> list[object]:
     if column.dtype == np.float32:  # as a Python float, 0.1 would print as 0.10000000149011612
         column = column.astype(str).astype(float)
-    return list(column.to_numpy(object, na_value=None))
+    return list(np.where(column.isna(), "", column.to_numpy(object)))

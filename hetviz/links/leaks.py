@@ -20,7 +20,11 @@ class Giveaway:
 
 
 def giveaways(split: LinkSplit, edge: Edge, stage: Split = Split.TEST) -> tuple[Giveaway, ...]:
-    """For an edge scored at this stage. Only a leak or a given split has any."""
+    """For an edge scored at this stage. Only a leak or a given split has any.
+
+    >>> giveaways(split, edge)
+    ()
+    """
     place = split.place_of(edge)
     if place is None:
         return ()
@@ -40,7 +44,11 @@ def giveaways(split: LinkSplit, edge: Edge, stage: Split = Split.TEST) -> tuple[
 
 @cached_on_first_argument(1)
 def reversed_in_training(split: LinkSplit) -> int:
-    """The number of test triples (h, r, t) for which (t, r, h) is a training fact."""
+    """The number of test triples (h, r, t) for which (t, r, h) is a training fact.
+
+    >>> reversed_in_training(split)
+    0
+    """
     heads, relations, tails = split.as_given(Split.TEST).T
     owners, answers = split.training_facts.listed(tails, relations)
     return int(np.count_nonzero(answers == heads[owners]))

@@ -42,6 +42,13 @@ def _terms(
 def sampled_loss(
     loss: Loss, positive: Positives, negative: Negatives, margin: float, temperature: float = 1.0
 ) -> Scalar:
+    """The mean loss: "bce", "margin" or "adversarial", whose weights take the `temperature`.
+
+    `positive` has the shape (positives,), and `negative` (positives, negatives of each).
+
+    >>> sampled_loss("margin", torch.tensor([2.0]), torch.tensor([[1.5, 0.0]]), margin=1)
+    tensor(0.2500)
+    """
     own, others, count = _terms(loss, positive, negative, margin, temperature)
     return (own.sum() + others.sum()) / (count * len(positive))
 
@@ -51,6 +58,12 @@ def one_vs_all(
     queries: Int[Tensor, " positives"],
     answers: Int[Tensor, " positives"],
 ) -> Scalar:
-    """The cross-entropy of each answer among all candidates. Answers to one query share its row."""
+    """The cross-entropy of each answer among all candidates. Answers to one query share its row.
+
+    Positive i is the column `answers[i]` in the row `queries[i]` of `scores`.
+
+    >>> one_vs_all(torch.zeros(1, 4), torch.tensor([0]), torch.tensor([2]))  # ln 4
+    tensor(1.3863)
+    """
     cells = queries * scores.shape[1] + answers
     return -scores.log_softmax(1).flatten().gather(0, cells).mean()

@@ -16,6 +16,10 @@ class Corrupter:
     """Draws uniformly from the nodes that make no known fact. It has no loop, so it cannot hang.
 
     `facts` must be the training facts alone: to avoid held-out ones would be a leak.
+
+    >>> queries = split.numbering.queries(split.training[:2], for_head=False)
+    >>> Corrupter(split.training_facts).draw(queries, 5, np.random.default_rng(0)).shape
+    (2, 5)
     """
 
     def __init__(self, facts: Answers, candidates: Candidates = "typed") -> None:

@@ -52,7 +52,8 @@ def new_edges(
     `target_name`, `rank` and `score`. The source is the node that is asked about, and ranks count
     from 1 for each source and relation. No row is a loop, or an edge of any part of the split.
 
-    >>> new_edges(model.embedding(), model.split, model.split.predicted, top=3)
+    >>> new_edges(embedding, split, split.predicted, top=2)["rank"].tolist()[:4]
+    [1, 2, 1, 2]
     """
     from pandas import Series, concat  # which no training worker needs
 

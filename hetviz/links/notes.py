@@ -15,7 +15,11 @@ _MOST_TWINS = 3
 
 @cached_on_first_argument(1)
 def split_notes(split: LinkSplit) -> tuple[str, ...]:
-    """The first says how the edges were split, if that needs saying: it is `origin_note`."""
+    """The first says how the edges were split, if that needs saying: it is `origin_note`.
+
+    >>> split_notes(split)  # a plain random split needs none
+    ()
+    """
     notes = [origin_note(split), *_details(split)]
     if split.unseen:
         tests = len(split.scored(Split.TEST))

@@ -90,7 +90,13 @@ def ask(
     side: Side = "tail",
     candidates: Candidates | None = None,
 ) -> Ranking:
-    """`side` is the end that is asked for, and `anchor` the other."""
+    """Every candidate for one query. `side` is the end that is asked for, and `anchor` the other.
+
+    `relation` is one that the graph stores. `candidates` is as in `evaluate`.
+
+    >>> [new.node.type for new in ask(embedding, split, edge.source, edge.relation).suggestions(2)]
+    ['product', 'product']
+    """
     numbering, graph = split.numbering, split.graph
     if relation not in graph.edges:
         raise InputError(f"Ask with a relation that the graph stores, not {relation.name}.")
@@ -144,7 +150,14 @@ def corrupt(
     candidates: Candidates = "typed",
     seed: int = 0,
 ) -> Corruption:
-    """Negatives for a training edge, as training draws them, and the sampled loss they cause."""
+    """Negatives for a training edge, as training draws them, and the sampled loss they cause.
+
+    `count` are drawn from the `candidates`, with `seed`. `loss`, `margin` and `temperature` are
+    as in `sampled_loss`. The margin is by default 1 where the loss or the score needs one.
+
+    >>> len(corrupt(embedding, split, split.edges(split.training)[0], count=3).negatives)
+    3
+    """
     numbering, random = split.numbering, np.random.default_rng(seed)
     corrupter = Corrupter(split.training_facts, candidates)
     queries = corrupter.sides(np.tile(numbering.triple(edge), (count, 1)), random)

@@ -106,6 +106,10 @@ def evaluate(
     """The ranks of a stage's scored edges, filtered by training, validation and test alike.
 
     In a user's own split, the edges that a training edge mirrors count only `as_given`.
+    `candidates` is "typed" or "all", by default as the split says. Each edge asks two queries:
+
+    >>> len(evaluate(embedding, split)) == 2 * len(split.scored(Split.TEST))
+    True
     """
     if stage == Split.TEST and split.is_all_mirrored() and not as_given:
         raise InputError(mirror_note(split))

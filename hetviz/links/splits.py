@@ -207,6 +207,11 @@ def split_links(
     """The split for one relation, or for all. It depends on `draw`, never on a run's seed.
 
     It is the one that came with the graph; else by time, if the edges have times; else random.
+    `draw` is the seed of a random split, which `at_random` forces. `leak` leaves the held-out
+    edges' inverses among the messages.
+
+    >>> split_links(graph, "purchase").scored(Split.TEST).shape[1]  # head, relation, tail
+    3
     """
     return _split(graph, relations_named(graph, relation), leak, draw, at_random)
 

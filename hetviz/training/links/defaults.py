@@ -11,7 +11,7 @@ from hetviz.errors import unknown
 from hetviz.graph import Graph
 from hetviz.links.scores import Score, score_named
 from hetviz.links.splits import FOLDS, LinkSplit, split_links
-from hetviz.scene.link_choices import DECODERS, SIDES, Decoder, LinkEncoder
+from hetviz.scene.link_choices import DECODERS, SIDES, Decoder, LinkEncoder, Loss
 from hetviz.training.links.settings import LinkSettings
 
 Values = dict[str, Any]
@@ -67,7 +67,7 @@ def _margin(score: Score, loss: str) -> Values:
     return {"margin": 4.0} if score.is_distance and loss != "1-vs-all" else {}
 
 
-def _table(split: LinkSplit, score: Score, loss: str, queries: int) -> Values:
+def _table(split: LinkSplit, score: Score, loss: Loss, queries: int) -> Values:
     rate = score.learning_rate(loss)
     if loss != "1-vs-all":
         triples = len(split.training)

@@ -94,7 +94,8 @@ class LinkModel(nn.Module):
         The columns are `source_type`, `source`, `source_name`, `relation`, `target_type`,
         `target`, `target_name`, `rank` and `score`. No row is an edge that the graph has.
 
-        >>> model.predictions(top=3).query("source_name == 'User A'")
+        >>> model.predictions(top=2).query("source_name == 'User A'")["rank"].tolist()
+        [1, 2]
         """
         wanted = self.split.predicted if relation is None else relations_named(self.graph, relation)
         if self.encoder is not None and not set(wanted) <= set(self.split.predicted):
@@ -106,7 +107,8 @@ class LinkModel(nn.Module):
     def embeddings(self) -> "DataFrame":
         """A row per node: `type`, `id`, `name`, then its vector in `h1` to `h{width}`.
 
-        >>> model.embeddings().query("type == 'user'")
+        >>> list(model.embeddings().columns[:5])
+        ['type', 'id', 'name', 'h1', 'h2']
         """
         from hetviz.graph.node_tables import embedding_table  # with pandas, which no worker needs
 

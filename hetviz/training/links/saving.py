@@ -55,8 +55,8 @@ def _data_digest(split: LinkSplit, settings: LinkSettings) -> str:
     """Of all that the model has read: each edge with its part, and an encoder's features."""
     digest = hashlib.sha256()
     for numbers in (split.triples, split.parts):
-        digest.update(np.ascontiguousarray(numbers, "<i8"))
+        digest.update(np.ascontiguousarray(numbers, "<i8").tobytes())
     for nodes in split.graph.nodes.values():
         if settings.encoder != "table" and nodes.features is not None:
-            digest.update(np.ascontiguousarray(nodes.features, "<f4"))
+            digest.update(np.ascontiguousarray(nodes.features, "<f4").tobytes())
     return digest.hexdigest()
