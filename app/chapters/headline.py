@@ -5,7 +5,6 @@ from typing import Any
 from torch import Tensor
 
 from chapters.controls import primary, undo_and_reset
-from hetviz.analysis.fitted import class_chances
 from hetviz.explain.explanation import Explanation
 from hetviz.explain.prediction import flipping_switch, winners
 from hetviz.figures.html import Child, Html, action, el, join
@@ -23,19 +22,13 @@ def _has_topics(view: View) -> bool:
     return view.run.topic_names(view.node.type, view.layer) is not None
 
 
-def _chances(view: View) -> dict[str, float] | None:
-    if view.run.fitted is None or view.layer < len(view.run.layers):
-        return None
-    return class_chances(view.run.fitted, view.node, view.whole().output)
-
-
 def question(view: View) -> Html:
     name = el("span.target", shortened(view.name, 40))
-    if _chances(view) and view.run.fitted:
-        return join(f"What {view.run.fitted.labels.attribute} is this {view.node.type}? ", name)
+    if view.readout and view.classifier:
+        return join(f"What {view.classifier.labels.attribute} is this {view.node.type}? ", name)
     if _has_topics(view):
         return join(f"What topic is this {view.node.type}? ", name)
-    return join(f"What does {view.run.model.upper()} make of ", name, "?")
+    return join(f"What does {view.run.spec.title} make of ", name, "?")
 
 
 def answer(view: View, history: History) -> Child:
@@ -43,8 +36,10 @@ def answer(view: View, history: History) -> Child:
     touched, undo = scene != scene.untouched(), undo_and_reset(history)
     if scene.veiled:
         return el("p", "Work it out from the table, or guess."), undo
-    if (chances := _chances(view)) and view.run.fitted:
-        return el("p", fitted_verdict(view.run.fitted, view.node, chances)), undo
+    if view.readout and (model := view.classifier):
+        when = model.epoch is not None and f" These are its weights at epoch {model.epoch}."
+        verdict = fitted_verdict(model, view.node, model.chances(view.whole().output))
+        return el("p", verdict, when), undo
     if not _has_topics(view):
         return el("p", _heard(view)), undo
     flip = None if touched else flipping_switch(view)
@@ -61,10 +56,10 @@ def _topic(view: View, output: Tensor) -> str:
 
 
 def _verdict(view: View) -> Child:
-    output, exact = view.trace.output, view.exact and view.run.model == "rgcn"
+    output, exact = view.trace.output, view.in_fractions
     topic = _topic(view, output)
     parts: list[Child] = ["From its neighbours and itself, " if view.trace.terms else "Alone, "]
-    parts += [f"{view.run.model.upper()} says ", el("b", topic, data_prediction=True)]
+    parts += [f"{view.run.spec.title} says ", el("b", topic, data_prediction=True)]
     if len(winners(output)) == 1:
         (first, second), (_, runner_up) = (values.tolist() for values in output.topk(2))
         scores = number(first, exact), number(second, exact)
@@ -85,13 +80,13 @@ def _heard(view: View) -> str:
     terms = view.trace.terms
     edges = counted(sum(len(term.neighbours) for term in terms), "edge")
     heard = f"Messages arrive along {edges} in {counted(len(terms), 'relation')}. "
-    if fitted := view.run.fitted:
+    if fitted := view.classifier:
         return heard + f"Classes are read from each {fitted.labels.node_type}'s last layer."
     if view.run.weights != "random":
         return heard + "Training gave a meaning only to the papers' last layer."
     heard += "Random weights: real arithmetic, but no prediction."
     if view.graph.nodes[view.node.type].features is None:
         heard += " Seeded vectors stand in for missing features."
-    elif not view.run.scaling and max(map(abs, view.whole().input.tolist())) > LARGE_FEATURE:
+    elif not view.scaling and max(map(abs, view.whole().input.tolist())) > LARGE_FEATURE:
         heard += " Features enter unscaled here, so large ones swamp the rest."
     return heard

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 from chapters.controls import choice, flag, switch
 from chapters.layer_page import layer_page, view_of
+from chapters.what_if import hgt_weights
 from hetviz.explain.attention import attended, listed_edges
 from hetviz.explain.explanation import Explanation
 from hetviz.figures.bars import contributions
 from hetviz.figures.formulas import hgt_formula, hgt_update_formula
-from hetviz.figures.hgt_edge import follow, has_layer_norm
+from hetviz.figures.hgt_edge import follow
 from hetviz.figures.hgt_equation import attention_bar, equation
 from hetviz.figures.hgt_importance import importance
 from hetviz.figures.html import Child, el, setting
 from hetviz.figures.network import Emphasis
-from hetviz.figures.source import source_code
 from hetviz.graph import Edge, Relation
-from hetviz.layers import HGTLayer, HGTTrace
+from hetviz.layers import HGTTrace
 from hetviz.scene import Scene
 from hetviz.scene.resolve import arrow_of
 from hetviz.scene.value import MODEL, WHAT_IFS
@@ -42,29 +42,21 @@ def draw(visit: Visit) -> Frame:
         choice("Bar and edge width", "head", heads, scene.head),
         choice("Softmax", "softmax", _SOFTMAXES, scene.softmax, _SOFTMAX_TIPS),
     )
-
-    def code() -> Child:
-        update = hgt_update_formula(True, has_layer_norm(view))
-        return (
-            (el("div.formulas", hgt_formula(scene.softmax)), source_code(HGTLayer.forward)),
-            (el("div.formulas", update), source_code(HGTLayer._update)),
-        )
-
     return layer_page(
         visit,
         view,
-        formula=hgt_formula(scene.softmax),
+        formula=hgt_formula(view.trace.softmax),
+        more_formulas=hgt_update_formula(view.trace.gate is not None, view.trace.layer_norm),
         equation=(options, attention_bar(view), equation(view)),
         own_tabs={
             "contributions": ("Contributions", lambda: contributions(view)),
             "edge": ("Follow an edge", lambda: follow(view)),
             "importance": ("Importance", lambda: importance(view)),
         },
-        code=code,
+        weights=hgt_weights,
         emphasis=_attention_as_width(view),
         more_switches=_noise_switch(scene),
-        options=not view.run.fitted
-        and flag("Layer norm", scene, "layer_norm", "Rescales the output after the skip."),
+        options=flag("Layer norm", scene, "layer_norm", "Rescales the output after the skip."),
     )
 
 

@@ -8,14 +8,16 @@ from chapters.controls import choice, number_field
 from chapters.headline import answer, question
 from chapters.shell import Tab, assemble, graph_view, shown, switches, tabs
 from chapters.what_if import what_if
-from hetviz.analysis.presets import available_weights
-from hetviz.explain.explanation import Explanation, explain
+from hetviz.explain.explanation import Explanation, explain, explanation_of
+from hetviz.explain.presets import available_weights
 from hetviz.explain.projection import embedding_map
 from hetviz.figures.bars import before_and_after
 from hetviz.figures.embedding_map import embedding_chart, embedding_sentence
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.network import Emphasis
 from hetviz.figures.reach import all_relations, receptive_field
+from hetviz.figures.source import layer_code
+from hetviz.figures.weighted_sums import readout
 from hetviz.scene.choices import MOST_LAYERS, WEIGHTS, ModelName
 from hetviz.training.classifier import Classifier
 from live.frame import Frame, Visit
@@ -31,21 +33,21 @@ _WEIGHT_TIPS = {
 
 
 def view_of(visit: Visit, model: ModelName) -> View:
-    fitted = _own_model(visit, model) if visit.scene.weights == "yours" else None
-    scene = visit.scene
-    if fitted is None and scene.weights == "yours":  # `_missing_model` says so
-        scene = scene.but(layer=None, feature=(), weight=())
-        return explain(visit.graph, model, scene)
-    return explain(visit.graph, model, scene, visit.history.ghost, fitted)
+    scene, ghost = visit.scene, visit.history.ghost
+    if scene.weights != "yours":
+        return explain(visit.graph, model, scene, ghost)
+    if (own := _own_model(visit, model)) is not None:
+        return explanation_of(own, scene, ghost)
+    return explain(visit.graph, model, scene.but(layer=None, feature=(), weight=()))
 
 
 def _missing_model(view: View) -> Child:
     return (
         view.scene.weights == "yours"
-        and view.run.fitted is None
+        and view.classifier is None
         and el(
             "p.note",
-            f"You see the usual weights, because no trained {view.run.model.upper()} is open "
+            f"You see the usual weights, because no trained {view.run.spec.title} is open "
             "for this graph, and a link cannot carry one. Train or load it on the page “Training”, "
             "which has this link's settings.",
             data_link_error=True,
@@ -53,7 +55,7 @@ def _missing_model(view: View) -> Child:
     )
 
 
-def _own_model(visit: Visit, model: ModelName) -> Classifier | None:
+def _own_model(visit: Visit, model: str) -> Classifier | None:
     own = visit.visitor.model
     return own if own and own.graph is visit.graph and own.settings.model == model else None
 
@@ -65,24 +67,26 @@ def layer_page(
     formula: Child,
     equation: Child,
     own_tabs: Mapping[str, Tab],
-    code: Callable[[], Child],
+    weights: Callable[[View], Child],
     emphasis: Emphasis,
     more_switches: Child = None,
     under_graph: Child = None,
     options: Child = None,
+    more_formulas: Child = None,
 ) -> Frame:
-    frame = Frame()
+    frame, formulas = Frame(), el("div.formulas", formula, more_formulas)
     every_tab: dict[str, Tab] = {
+        **({"readout": ("Readout", lambda: readout(view))} if view.readout else {}),
         **own_tabs,
         "embedding": ("Embedding", lambda: _embedding(frame, view)),
-        "what-if": ("What if", lambda: what_if(view, options)),
+        "what-if": ("What if", lambda: what_if(view, options, weights(view))),
         "layers": ("Layers", lambda: _layers(view)),
         **({"relations": ("Relations", lambda: all_relations(view))} if view.folded else {}),
-        "code": ("Show the code", code),
+        "code": ("Show the code", lambda: (formulas, layer_code(view.module))),
     }
     depth = min(len(view.run.layers), MOST_LAYERS)
     shown_layer = depth > 1 and choice("Layer", "layer", _depths(depth), view.layer)
-    scaling = view.run.scaling and el("small", view.run.scaling)
+    scaling = view.scaling and el("small", view.scaling)
     return assemble(
         frame,
         visit,
@@ -136,4 +140,4 @@ def _embedding(frame: Frame, view: View) -> Child:
 
 def _layers(view: View) -> Child:
     depth = choice("Number of layers", "layers", _depths(MOST_LAYERS), view.scene.layers)
-    return not view.run.fitted and el("div.options", depth), receptive_field(view)
+    return not view.classifier and el("div.options", depth), receptive_field(view)

@@ -1,11 +1,10 @@
 """RGCN: one node's update, term by term."""
 
 import json
-from typing import cast
 
 from chapters.controls import choice, flag, slider
 from chapters.layer_page import layer_page, view_of
-from hetviz.analysis.stack import lender
+from chapters.what_if import rgcn_weights
 from hetviz.explain.explanation import Explanation
 from hetviz.figures.bars import contributions
 from hetviz.figures.decomposed import decomposition
@@ -13,8 +12,7 @@ from hetviz.figures.formulas import rgcn_formula
 from hetviz.figures.html import Child, action, el, setting
 from hetviz.figures.network import Emphasis
 from hetviz.figures.rgcn_equation import MOST_NEIGHBOURS, equation, products
-from hetviz.figures.source import source_code
-from hetviz.layers import RGCNLayer, RGCNTrace
+from hetviz.layers import RGCNTrace
 from hetviz.scene.choices import MOST_BASES
 from live.frame import Frame, Visit
 
@@ -38,13 +36,9 @@ _NORMS = {"mean": "its relation's edges", "total": "all incoming edges", "none":
 def draw(visit: Visit) -> Frame:
     scene = visit.scene
     view: Explanation[RGCNTrace] = view_of(visit, "rgcn")
-    layer = cast(RGCNLayer, view.module)
-    is_plain = not (scene.bases or scene.blocks or view.run.fitted)
-    formula = rgcn_formula(layer.normalisation, scene.same_w, layer.relu)
-
-    def code() -> Child:
-        return el("div.formulas", formula), source_code(RGCNLayer.forward)
-
+    sharing = view.classifier.settings if view.classifier else scene
+    is_plain = not (sharing.bases or sharing.blocks)
+    formula = rgcn_formula(view.trace.normalisation, scene.same_w, view.trace.relu)
     return layer_page(
         visit,
         view,
@@ -55,7 +49,7 @@ def draw(visit: Visit) -> Frame:
             "products": ("Products", lambda: products(view)),
             "sharing": ("Bases and blocks", lambda: _sharing(view)),
         },
-        code=code,
+        weights=rgcn_weights,
         emphasis=Emphasis(
             first={
                 t.relation: t.neighbours[:MOST_NEIGHBOURS].tolist() for t in view.reference.terms
@@ -64,14 +58,21 @@ def draw(visit: Visit) -> Frame:
         more_switches=is_plain
         and flag("same W", scene, "same_w", "Gives every relation one matrix, as in a GCN."),
         under_graph=_PLAYER,
-        options=choice("Divide each sum by the number of", "norm", _NORMS, scene.norm),
+        options=choice("Divide each sum by the number of", "norm", *_norms(view)),
     )
+
+
+def _norms(view: Explanation[RGCNTrace]) -> tuple[dict[str, str], str]:
+    """The scene's default stands for the network's own, which training may have chosen."""
+    own, now = view.reference.normalisation, view.trace.normalisation
+    others = {name: text for name, text in _NORMS.items() if name not in ("mean", own)}
+    return {"mean": _NORMS[own]} | others, "mean" if now == own else now
 
 
 def _what_is_lost(view: Explanation[RGCNTrace]) -> Child:
     if not view.trace.terms:
         return None
-    text = f"Every relation now uses the matrix of {lender(view.graph).name}."
+    text = f"Every relation now uses the matrix of {view.run.network.lender.name}."
     firsts = {t.relation.source: view.input_names(t.relation.source)[0] for t in view.trace.terms}
     if len(set(firsts.values())) > 1:
         mixed = " and ".join(f"“{name}” ({kind})" for kind, name in list(firsts.items())[:2])
@@ -99,4 +100,4 @@ def _sharing(view: Explanation[RGCNTrace]) -> Child:
     )
     count = scene.bases and slider("Bases", action("enter", "bases"), scene.bases, 1, MOST_BASES)
     controls = el("div.options", el("span.choice", buttons), count or None)
-    return not view.run.fitted and controls, decomposition(view)
+    return not view.classifier and controls, decomposition(view)

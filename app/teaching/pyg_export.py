@@ -14,12 +14,13 @@ from hetviz.analysis.han_magnn.models import untrained
 from hetviz.analysis.han_magnn.setup import setup_of
 from hetviz.analysis.metapaths import path_of, start_of, walk_of
 from hetviz.errors import InputError, unknown
-from hetviz.export.layers import NO_MAGNN
+from hetviz.export.layers import check_exportable, lack_of
 from hetviz.export.program import FORMS, Program
 from hetviz.export.scenes import counts_program, fitted_program, han_program, layers_program
 from hetviz.figures.html import Child, action, el
 from hetviz.figures.layout import shortened
 from hetviz.figures.numbers import counted
+from hetviz.models import SPECS
 from hetviz.scene.choices import MODELS, ModelName
 from hetviz.scene.resolve import target_of
 from live.frame import Dialog, Download, Frame, Visit
@@ -51,10 +52,9 @@ def _trained(visit: Visit) -> Offer:
     if (state := state_of(visit)) is None:
         raise InputError("Train a model first, and it is offered here.")
     model = state.shown.model
-    if model.settings.model == "magnn":
-        raise InputError(NO_MAGNN)
+    check_exportable(model.spec)
     return Offer(
-        f"Your {model.settings.model.upper()}, at epoch {state.epoch}",
+        f"Your {model.spec.title}, at epoch {state.epoch}",
         f"It prints the output of {_target(visit)} and the model's accuracy.",
         partial(fitted_program, model, target_of(visit.graph, visit.scene)),
     )
@@ -70,7 +70,7 @@ def _han(visit: Visit) -> Offer:
     name = shortened(graph.name_of(setup.node), 40)
     return Offer(
         "HAN, untrained" if models.epoch is None else f"HAN, at epoch {models.epoch}",
-        f"It prints β and the output of {name}. {NO_MAGNN}",
+        f"It prints β and the output of {name}. {lack_of(SPECS['magnn'])}",
         lambda: han_program(compare(setup, models, scene)),
     )
 

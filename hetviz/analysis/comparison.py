@@ -18,10 +18,11 @@ from hetviz.analysis.points import points
 from hetviz.data.load import named_graph
 from hetviz.errors import InputError
 from hetviz.graph import Graph
+from hetviz.models import SPECS
 from hetviz.paths import ASSETS
 from hetviz.scene.choices import Architecture
-from hetviz.training.architectures import graph_as_read
 from hetviz.training.defaults import untuned_settings
+from hetviz.training.features import graph_as_read
 from hetviz.training.labels import FEW_TEST_NODES
 from hetviz.training.loop import start
 from hetviz.training.memory import memory_needed
@@ -71,6 +72,10 @@ class Row(NamedTuple):
     valid: float
     parameters: int
     seconds: float
+
+    @property
+    def title(self) -> str:
+        return SPECS[self.entry.model].title
 
     @property
     def mean(self) -> float:

@@ -8,9 +8,9 @@ import json
 import torch
 from torch.nn import functional
 
-from hetviz.analysis.presets import TRAINED_FILE, LayerValues, topics
-from hetviz.analysis.stack import named_parameters, random_stack
 from hetviz.data.builtin import BUILT_IN
+from hetviz.explain.presets import TRAINED_FILE, LayerValues, topics
+from hetviz.explain.run import NarrowNetwork, owned_parameters
 from hetviz.scene import Scene
 from hetviz.scene.choices import MODELS, MOST_LAYERS, ModelName
 
@@ -19,13 +19,13 @@ EPOCHS = 300
 
 def fit(model: ModelName, layers: int) -> list[LayerValues]:
     graph = BUILT_IN["academic"]()
-    stack = random_stack(graph, model, Scene(layers=layers))
+    stack = NarrowNetwork(graph, model, Scene(layers=layers)).layers
     labels = torch.tensor(
         [topics().index(str(t)) for t in graph.nodes["paper"].attributes["topic"]]
     )
     parameters = [parameter for layer in stack for parameter in layer.parameters()]
     with torch.no_grad():
-        for parameter in parameters if model == "rgcn" else ():
+        for parameter in parameters if getattr(stack[0], "relu", False) else ():
             parameter.abs_().mul_(0.3)  # every score starts above zero, where ReLU has a gradient
     optimiser = torch.optim.AdamW(parameters, lr=0.02, weight_decay=0.1)
     for _ in range(EPOCHS):
@@ -37,7 +37,7 @@ def fit(model: ModelName, layers: int) -> list[LayerValues]:
         optimiser.step()
     fitted: list[LayerValues] = [{} for _ in stack]
     for layer, values in zip(stack, fitted, strict=True):
-        for path, owner, weight in named_parameters(graph, model, layer):
+        for path, owner, weight in owned_parameters(layer):
             values.setdefault(path, {})[owner] = weight.double().round(decimals=2).tolist()
     return fitted
 

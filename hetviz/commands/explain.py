@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _report(view: "Explanation[Any]") -> dict[str, Any]:
-    trace, is_rgcn = view.trace, view.run.model == "rgcn"
+    trace, attends = view.trace, "heads" in view.run.spec.options
     relations = [
         {
             "name": term.relation.name,
@@ -49,7 +49,7 @@ def _report(view: "Explanation[Any]") -> dict[str, Any]:
             "neighbours": [view.graph.nodes[term.relation.source].ids[u] for u in term.neighbours],
             "message": term.message.tolist(),
         }
-        | ({} if is_rgcn else {"attention": term.attention.tolist()})
+        | ({"attention": term.attention.tolist()} if attends else {})
         for term in trace.terms
     ]
     return {
@@ -57,7 +57,7 @@ def _report(view: "Explanation[Any]") -> dict[str, Any]:
         "weights": view.run.weights,
         "dimensions": view.dimensions,
         "relations": relations,
-        **({"self": trace.self_term.tolist()} if is_rgcn else {}),
+        **({} if attends else {"self": trace.self_term.tolist()}),
         "sum": trace.total.tolist(),
         "output": trace.output.tolist(),
     }
@@ -67,14 +67,14 @@ def _print_tables(view: "Explanation[Any]", report: dict[str, Any]) -> None:
     from hetviz.figures.numbers import number
 
     def numbers(values: list[float]) -> list[str]:
-        return [number(value, view.exact and "self" in report) for value in values]
+        return [number(value, view.in_fractions) for value in values]
 
-    print_line(f"{view.name} in one {view.run.model.upper()} layer; weights: {view.run.weights}")
+    print_line(f"{view.name} in one {view.run.spec.title} layer; weights: {view.run.weights}")
     relations = report["relations"]
     rows = [(r["name"], listing(r["neighbours"], 3), *numbers(r["message"])) for r in relations]
     rows += [(key, "", *numbers(report[key])) for key in ("self", "sum", "output") if key in report]
     print_table(("relation", "neighbours", *view.dimensions), rows, text_columns=2)
-    if view.run.model == "hgt" and relations:
+    if relations and "attention" in relations[0]:
         _print_attention(view)
 
 

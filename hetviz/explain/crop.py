@@ -4,13 +4,14 @@ Every value that is kept is the real one, computed from all the inputs.
 """
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
-from hetviz.layers import HGTTrace, RGCNTrace, Trace
+from hetviz.layers import HGTTrace, RGCNTrace
 from hetviz.layers.hgt import Affine
+from hetviz.models.sums import WeightedSum
 from hetviz.scene.choices import HEADS, WIDTH
 
 
@@ -21,20 +22,28 @@ class Crop(NamedTuple):
     heads: list[int]
 
 
-def crop_for(trace: Trace) -> Crop:
-    """Where the output is largest; for HGT, the first numbers of the first heads."""
-    if isinstance(trace, RGCNTrace):
-        return Crop(sorted(trace.total.topk(min(WIDTH, len(trace.total))).indices.tolist()), [])
-    heads, k = trace.query.shape
-    kept = list(range(min(heads, HEADS)))
-    return Crop([head * k + i for head in kept for i in range(min(k, WIDTH // len(kept)))], kept)
+def crop_for(trace: RGCNTrace | HGTTrace | WeightedSum) -> Crop:
+    """Where the output is largest, or else the first numbers of the first heads."""
+    match trace:
+        case HGTTrace():
+            heads, k = trace.query.shape
+            kept = list(range(min(heads, HEADS)))
+            each = range(min(k, WIDTH // len(kept)))
+            return Crop([head * k + i for head in kept for i in each], kept)
+        case WeightedSum(before=[first, *_]) if len(first.total) == len(trace.total):
+            return Crop(list(range(min(WIDTH, len(trace.total)))), [])  # as in those before
+    return Crop(sorted(trace.total.topk(min(WIDTH, len(trace.total))).indices.tolist()), [])
 
 
-def cropped(trace: Trace, crop: Crop) -> Trace:
+def cropped(trace: RGCNTrace | HGTTrace | WeightedSum, crop: Crop) -> Any:
     if len(crop.places) == len(trace.total):
         return trace
-    places = torch.tensor(crop.places)
-    return _rgcn(trace, places) if isinstance(trace, RGCNTrace) else _hgt(trace, places, crop)
+    match trace:
+        case RGCNTrace():
+            return _rgcn(trace, torch.tensor(crop.places))
+        case HGTTrace():
+            return _hgt(trace, torch.tensor(crop.places), crop)
+    return trace.cropped(crop.places)
 
 
 def remainder(weight: Tensor, values: Tensor, product: Tensor) -> list[float]:

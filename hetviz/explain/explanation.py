@@ -2,25 +2,29 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import torch
 from torch import Tensor
 
 from hetviz.errors import InputError
 from hetviz.explain.crop import Crop, crop_for, cropped
-from hetviz.explain.run import Run, run_of
+from hetviz.explain.run import network_of
 from hetviz.graph import Graph, Node, Relation
 from hetviz.layers import Layer, RGCNTrace, Trace
+from hetviz.models.edited import EditedNetwork
+from hetviz.models.network import Network
+from hetviz.models.sums import WeightedSum
 from hetviz.scene import Scene
 from hetviz.scene.choices import ModelName
 from hetviz.scene.resolve import target_of
 from hetviz.training.classifier import Classifier
+from hetviz.training.input_notes import scaling_note
 
 MOST_RELATIONS = 4  # rows of the equation that fit on one screen beside the self term
 NEGLIGIBLE = 1e-5
 
-AnyTrace = TypeVar("AnyTrace", bound=Trace, covariant=True)
+AnyTrace = TypeVar("AnyTrace", bound=Trace | WeightedSum, covariant=True)
 
 
 class Contribution(NamedTuple):
@@ -33,7 +37,7 @@ class Contribution(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Explanation(Generic[AnyTrace]):
-    run: Run
+    run: EditedNetwork
     scene: Scene
     node: Node
     layer: int
@@ -57,6 +61,27 @@ class Explanation(Generic[AnyTrace]):
         return self.run.weights == "hand"
 
     @property
+    def in_fractions(self) -> bool:
+        """Whether its results are, too."""
+        return self.exact and self.run.spec.keeps_fractions
+
+    @property
+    def classifier(self) -> Classifier | None:
+        """The network, if it was trained on labels."""
+        return network if isinstance(network := self.run.network, Classifier) else None
+
+    @cached_property
+    def readout(self) -> WeightedSum | None:
+        """From this output to the classes, if the layer is a classifier's last."""
+        is_last = self.layer == len(self.run.layers)
+        return self.run.network.read_out(self.node, self.whole().output) if is_last else None
+
+    @property
+    def scaling(self) -> str:
+        """In words, which of the graph's features are standardised. Empty if none is."""
+        return scaling_note(self.graph, self.run.network.standardised())
+
+    @property
     def in_full(self) -> bool:
         """Whether inputs and weights keep all their digits, as a typed 0.004 must."""
         typed = [e.value for e in self.scene.feature] + [e.value for e in self.scene.weight]
@@ -64,7 +89,6 @@ class Explanation(Generic[AnyTrace]):
 
     @property
     def module(self) -> Layer:
-        """The layer that is shown. A trained one has its own options, not the scene's."""
         return self.run.layers[self.layer - 1]
 
     @cached_property
@@ -93,7 +117,8 @@ class Explanation(Generic[AnyTrace]):
         possible = [r for r in self.graph.wiring().edges if r.target == self.node.type]
         if len(possible) <= MOST_RELATIONS:
             return possible
-        sizes = {t.relation: sum(x * x for x in t.message.tolist()) for t in self.reference.terms}
+        terms = self.reference.terms
+        sizes = {t.relation: sum(x * x for x in t.message.tolist()) for t in terms if t.relation}
         return sorted(sizes, key=lambda r: (r.name != self.scene.pin, -sizes[r]))
 
     @cached_property
@@ -104,8 +129,10 @@ class Explanation(Generic[AnyTrace]):
     def folded(self) -> list[Relation]:
         return self.ranked[len(self.featured) :]
 
-    def contributions(self, trace: Trace) -> list[Contribution]:
+    def contributions(self, trace: Trace | WeightedSum) -> list[Contribution]:
         """The summands of a trace's total. A relation that sends nothing adds zeros."""
+        if isinstance(trace, WeightedSum):
+            return [Contribution(t.name, t.relation, t.message.tolist()) for t in trace.terms]
         nothing = torch.zeros_like(trace.total)
         messages = {term.relation: term.message for term in trace.terms}
         parts = [Contribution(r.name, r, messages.pop(r, nothing).tolist()) for r in self.featured]
@@ -120,7 +147,7 @@ class Explanation(Generic[AnyTrace]):
     def change(self) -> list[float] | None:
         return None if self.ghost is None else (self.trace.output - self.ghost.output).tolist()
 
-    def whole(self, scene: Scene | None = None) -> Trace:
+    def whole(self, scene: Scene | None = None) -> Any:
         """The uncropped trace, under this scene or another."""
         return (self.run.under(scene) if scene else self.run).trace(self.node, self.layer)
 
@@ -130,19 +157,21 @@ class Explanation(Generic[AnyTrace]):
 
 
 def explain(
-    graph: Graph,
-    model: ModelName,
-    scene: Scene,
-    ghost: Scene | None = None,
-    fitted: Classifier | None = None,
-) -> Explanation[Trace]:
+    graph: Graph, model: ModelName, scene: Scene, ghost: Scene | None = None
+) -> Explanation[Any]:
+    """With the narrow network that the scene describes."""
+    return explanation_of(network_of(graph, model, scene), scene, ghost)
+
+
+def explanation_of(network: Network, scene: Scene, ghost: Scene | None = None) -> Explanation[Any]:
     """Explain the scene's target, compared with `ghost` or else with no what-if."""
-    run, untouched = run_of(graph, model, scene, fitted), scene.untouched()
-    node, layer = target_of(graph, scene), scene.layer or len(run.layers)
+    run, untouched = network.with_edits(scene), scene.untouched()
+    node, layer = target_of(network.graph, scene), scene.layer or len(run.layers)
     if layer > len(run.layers):
         raise InputError(f"There is no layer {layer} in a model with {len(run.layers)}.")
     ghost = ghost or untouched
-    trace, reference, before = (run.under(s).trace(node, layer) for s in (scene, untouched, ghost))
+    runs = run, network.with_edits(untouched), network.with_edits(ghost)
+    trace, reference, before = (each.equation(node, layer) for each in runs)
     differs = before is not trace and (
         _differ(before.output, trace.output) or _differ(before.total, trace.total)
     )

@@ -8,9 +8,9 @@ from jaxtyping import Float
 
 from hetviz.caching import cached_on_first_argument
 from hetviz.explain.explanation import Explanation
-from hetviz.explain.run import Run
 from hetviz.graph import Graph
 from hetviz.graph.wiring import Rows
+from hetviz.models.edited import EditedNetwork
 
 MOST_POINTS = 400
 
@@ -59,14 +59,14 @@ def _drawn_rows(graph: Graph) -> dict[str, Rows]:
 
 
 @cached_on_first_argument(3)
-def _drawn_outputs(run: Run, layer: int) -> dict[str, np.ndarray]:
+def _drawn_outputs(run: EditedNetwork, layer: int) -> dict[str, np.ndarray]:
     rows = _drawn_rows(run.graph)
     outputs = run.outputs_of(layer, rows)
     return {t: outputs[t].numpy() for t in rows}
 
 
 @cached_on_first_argument(3)
-def _axes(run: Run, layer: int) -> Axes:
+def _axes(run: EditedNetwork, layer: int) -> Axes:
     return Axes.fitted(np.concatenate(list(_drawn_outputs(run, layer).values())))
 
 
@@ -75,7 +75,7 @@ def embedding_map(view: Explanation[Any]) -> EmbeddingMap:
     axes = _axes(untouched, view.layer)
     rows = _drawn_rows(view.graph)
 
-    def projected(run: Run) -> dict[str, np.ndarray]:
+    def projected(run: EditedNetwork) -> dict[str, np.ndarray]:
         return {t: axes.project(h) for t, h in _drawn_outputs(run, view.layer).items()}
 
     target = axes.project(view.whole().output.numpy())

@@ -1,188 +1,127 @@
-"""One scene's layers, run on its graph."""
+"""The narrow network that a scene describes, with weights by hand, stored or from its seed."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from hetviz.analysis.fitted import fitted_input_names, fitted_inputs, fitted_stack, input_names
-from hetviz.analysis.presets import topics, weights_of
-from hetviz.analysis.stack import LAYER_WHAT_IFS, projection_of, stack_of
 from hetviz.caching import cached_on_first_argument
 from hetviz.errors import InputError, unknown
-from hetviz.graph import Graph, Node, NodeSet, Wiring
+from hetviz.explain.presets import LayerValues, stored_values, topics, weights_of
+from hetviz.graph import Graph, NodeSet
 from hetviz.graph.wiring import Rows
-from hetviz.layers import InputProjection, Layer, ProjectionTrace, Trace
-from hetviz.layers.stages import prune
+from hetviz.layers import InputProjection, Layer
+from hetviz.layers.parameters import Owned, Stacked
+from hetviz.models import SPECS
+from hetviz.models.edited import EditedNetwork, numbered
+from hetviz.models.network import Network
+from hetviz.models.spec import shapes
 from hetviz.scene import Scene
-from hetviz.scene.choices import MODELS, WIDTH, ModelName, Weights
-from hetviz.scene.resolve import wiring_of
-from hetviz.scene.value import MODEL, WHAT_IFS
-from hetviz.training.classifier import Classifier
-from hetviz.training.features import feature_matrix, large_columns
-from hetviz.training.input_notes import scaling_note
-
-MOST_ARROWS_AT_ONCE = 50_000  # up to here the whole graph takes about as long as a part
-LARGEST_SHARE = (
-    0.2  # of the arrows; beyond it the whole graph is computed, which later clicks reuse
-)
+from hetviz.scene.choices import HEADS, MODELS, WIDTH, ModelName
+from hetviz.scene.value import MODEL
+from hetviz.training.features import feature_matrix, input_names, large_columns
+from hetviz.training.settings import Settings
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
-    """Layers are counted from 1. Nothing is computed until it is asked for."""
+def run_of(graph: Graph, model: ModelName, scene: Scene) -> EditedNetwork:
+    return network_of(graph, model, scene).with_edits(scene)
 
-    graph: Graph
-    model: ModelName
-    scene: Scene
-    weights: Weights
-    layers: list[Layer]
-    wiring: Wiring
-    edited_features: dict[tuple[Node, int], float]
-    projection: InputProjection | None = None  # to a common width, for shared weights
-    fitted: Classifier | None = None  # where the layers come from, if from the training loop
 
-    def under(self, scene: Scene) -> "Run":
-        """The same model with another scene's what-ifs."""
-        return run_of(self.graph, self.model, scene, self.fitted)
+def network_of(graph: Graph, model: ModelName, scene: Scene) -> Network:
+    if model not in MODELS:
+        raise unknown("model", model, MODELS)
+    return _filled(graph, model, scene.only(*MODEL))
 
-    def standardised(self, node_type: str) -> list[int]:
-        """The feature columns that a random HGT rescales. Its scores multiply features by features,
-        so large ones would give one neighbour all the attention. An RGCN reads them as they are.
-        """
-        is_random_hgt = (self.model, self.weights) == ("hgt", "random")
-        return large_columns(self.graph.nodes[node_type]) if is_random_hgt else []
 
-    @property
-    def scaling(self) -> str:
-        """In words, which of the graph's features are standardised. Empty if none is."""
-        if self.fitted is not None:
-            return scaling_note(self.graph, self.fitted.plan.standardised)
-        return scaling_note(self.graph, {t: self.standardised(t) for t in self.graph.nodes})
+def input_widths(graph: Graph) -> dict[str, int]:
+    """A type without features gets an embedding table as wide as the layers."""
+    return {t: WIDTH if n.features is None else n.features.shape[1] for t, n in graph.nodes.items()}
+
+
+class NarrowNetwork(Network):
+    """With random weights. It has all relations, so that a switch changes no weight."""
+
+    def __init__(self, graph: Graph, model: ModelName, scene: Scene) -> None:
+        spec, widths = SPECS[model], input_widths(graph)
+        shared = {
+            name: getattr(scene, name) for name in ("bases", "blocks") if name in spec.options
+        }
+        settings = Settings(model=model, width=WIDTH, heads=HEADS, layers=scene.layers, **shared)
+        is_projected = any(shared.values()) and set(widths.values()) != {WIDTH}
+        entering = dict.fromkeys(widths, WIDTH) if is_projected else widths
+        generator = torch.Generator().manual_seed(scene.seed)
+        each = shapes(graph, settings, graph.wiring(), entering, WIDTH)
+        super().__init__(
+            graph, spec, [spec.layer(s, settings, generator) for s in each], graph.wiring()
+        )
+        self.weights, self._seed = weights_of(graph, scene), scene.seed
+        if is_projected:  # bases and blocks need one width
+            self.after_edits = InputProjection(widths, WIDTH, generator.manual_seed(scene.seed + 1))
+
+    def _large_columns(self, node_type: str) -> list[int]:
+        rescales = self.spec.needs_small_features and self.weights == "random"
+        return large_columns(self.graph.nodes[node_type]) if rescales else []
+
+    def standardised(self) -> dict[str, list[int]]:
+        return {kind: self._large_columns(kind) for kind in self.graph.nodes}
 
     def features(self, node_type: str, rows: Rows) -> Tensor:
-        """What a visitor can edit. For a fitted model, that is its first layer's input."""
-        if self.fitted is not None:
-            chosen = fitted_inputs(self.fitted)[node_type][rows]
-        else:
-            nodes = self.graph.nodes[node_type]
-            table = _standardised(nodes) if self.standardised(node_type) else nodes.features
-            if table is None:
-                table = _embedding_tables(self.graph, self.scene.seed)[node_type]
-            chosen = torch.from_numpy(table[rows]).float()
-        for (node, column), value in self.edited_features.items():
-            if node.type == node_type and chosen.is_floating_point():
-                chosen[rows == node.row, column] = value
-        return chosen
+        nodes = self.graph.nodes[node_type]
+        table = _standardised(nodes) if self._large_columns(node_type) else nodes.features
+        if table is None:
+            table = _embedding_tables(self.graph, self._seed)[node_type]
+        return torch.from_numpy(table[rows]).float()
 
-    def inputs(self, node_type: str, rows: Rows) -> Tensor:
-        x = {node_type: self.features(node_type, rows)}
-        return (x if self.projection is None else self.projection.forward(x)[0])[node_type]
+    def feature_names(self, node_type: str) -> tuple[str, ...]:
+        names = self.graph.nodes[node_type].feature_names or numbered("x", WIDTH)
+        return input_names(names, self._large_columns(node_type))
 
-    def projected(self, node: Node) -> ProjectionTrace | None:
-        if self.fitted is not None:
-            return self.fitted.trace_input(node)
-        if self.projection is None:
-            return None
-        x, only = {node.type: self.features(node.type, np.array([node.row]))}, Node(node.type, 0)
-        return replace(self.projection.forward(x, trace=[only])[1][only], node=node)
-
-    @cached_on_first_argument(4)
-    def outputs(self, layer: int) -> dict[str, Tensor]:
-        """Every node's output of one layer."""
-        if layer > 1:
-            h = self.outputs(layer - 1)
-        else:
-            h = {t: self.inputs(t, np.arange(n)) for t, n in self.wiring.sizes.items()}
-        # A copy of the wiring, so that the operators built on it are freed at once.
-        output: dict[str, Tensor] = self.layers[layer - 1](h, replace(self.wiring))[0]
-        return output
-
-    def outputs_of(self, layer: int, wanted: Mapping[str, Rows]) -> dict[str, Tensor]:
-        """Some distinct nodes' outputs of one layer; layer 0 is the input.
-
-        On a large graph only their receptive field is computed, unless that is much of it.
-        """
-        if layer == 0:
-            return {t: self.inputs(t, rows) for t, rows in wanted.items()}
-        arrows = self.wiring.arrow_count
-        if arrows <= MOST_ARROWS_AT_ONCE or self.wiring.count_into(wanted) > arrows * LARGEST_SHARE:
-            return {t: self.outputs(layer)[t][rows] for t, rows in wanted.items()}
-        (stage,) = prune(self.wiring, wanted, 1)
-        h = self.outputs_of(layer - 1, stage.kept or {})
-        output: dict[str, Tensor] = self.layers[layer - 1](h, stage)[0]
-        return output
-
-    @cached_on_first_argument(24)
-    def trace(self, node: Node, layer: int) -> Trace:
-        """One node's arithmetic, from its whole neighbourhood."""
-        part, centre = self.wiring.around(node)
-        h = self.outputs_of(layer - 1, part.kept or {})
-        trace: Trace = self.layers[layer - 1](h, part, [centre])[1][centre]
-        if not (trace.output.isfinite().all() and trace.total.isfinite().all()):
-            raise InputError(
-                f"The numbers for {self.graph.name_of(node)} are too large for 32-bit floats. "
-                "Scale the features down."
-            )
-        return trace
-
-    def topic_names(self, node_type: str, layer: int) -> tuple[str, ...] | None:
-        """What a layer's output numbers score, where they mean something."""
+    def output_names(self, node_type: str, layer: int) -> tuple[str, ...] | None:
         is_fitted = self.weights == "trained" and (node_type, layer) == ("paper", len(self.layers))
         return topics() if self.weights == "hand" or is_fitted else None
 
-    def feature_names(self, node_type: str) -> tuple[str, ...]:
-        if self.fitted is not None:
-            return fitted_input_names(self.fitted, node_type)
-        names = self.graph.nodes[node_type].feature_names or _numbered("x", WIDTH)
-        return input_names(names, self.standardised(node_type))
-
-    def dimension_names(self, node_type: str, layer: int) -> tuple[str, ...]:
-        """The names of a layer's output numbers; layer 0 is the input."""
-        if layer == 0:
-            return _numbered("h", WIDTH) if self.projection else self.feature_names(node_type)
-        width = self.layers[layer - 1].width
-        return self.topic_names(node_type, layer) or _numbered("dim ", width)
-
-
-def _numbered(prefix: str, count: int) -> tuple[str, ...]:
-    return tuple(f"{prefix}{place + 1}" for place in range(count))
-
-
-def run_of(graph: Graph, model: ModelName, scene: Scene, fitted: Classifier | None = None) -> Run:
-    if model not in MODELS:
-        raise unknown("model", model, MODELS)
-    if fitted is not None:
-        return _fitted_run(fitted, model, scene.only(*WHAT_IFS))
-    return _run(graph, model, scene.only(*MODEL, *WHAT_IFS))
+    def _edited(self, scene: Scene) -> EditedNetwork:
+        return _edited(self.graph, self, scene)
 
 
 @cached_on_first_argument(24)
-def _run(graph: Graph, model: ModelName, scene: Scene) -> Run:
-    layers, wiring = stack_of(graph, model, scene), wiring_of(graph, scene)
-    projection = projection_of(graph, model, scene)
-    return _edited(
-        Run(graph, model, scene, weights_of(graph, scene), layers, wiring, {}, projection)
-    )
+def _edited(graph: Graph, network: Network, scene: Scene) -> EditedNetwork:
+    """All visitors of a graph share one bound."""
+    return EditedNetwork(network, scene)
 
 
-@cached_on_first_argument(4)
-def _fitted_run(fitted: Classifier, model: ModelName, scene: Scene) -> Run:
-    layers = fitted_stack(fitted, model, scene.only(*LAYER_WHAT_IFS))
-    wiring = wiring_of(fitted.graph, scene)
-    known = {r: index for r, index in wiring.edges.items() if r in fitted.wiring.edges}
-    wiring = Wiring(wiring.sizes, known)
-    return _edited(Run(fitted.graph, model, scene, "yours", layers, wiring, {}, fitted=fitted))
+@cached_on_first_argument(8)
+def _filled(graph: Graph, model: ModelName, scene: Scene) -> Network:
+    network = NarrowNetwork(graph, model, scene).requires_grad_(False)
+    for parameter in network.parameters():
+        parameter.round_(decimals=2)  # as the page prints them, so a reader can redo the products
+    if network.weights != "random":
+        if scene.shares_weights:
+            raise InputError("Bases and blocks come with random weights.")
+        stored = stored_values(model, network.weights, scene.layers)
+        for layer, values in zip(network.layers, stored, strict=True):
+            _fill(layer, values)
+    return network
 
 
-def _edited(run: Run) -> Run:
-    edits = {(run.graph.find(node), column): value for node, column, value in run.scene.feature}
-    for node, column in edits:
-        if column >= len(run.feature_names(node.type)):
-            raise InputError(f"{run.graph.name_of(node)} has no feature in column {column}.")
-    return replace(run, edited_features=edits)
+def owned_parameters(layer: Layer) -> Iterator[tuple[str, str, Tensor]]:
+    """Each parameter's path, the name of its node type or relation, and its values."""
+    for path, module in layer.named_modules():
+        if isinstance(module, Owned):
+            yield from ((path, kind, module[kind]) for kind in module.owners)
+        elif isinstance(module, Stacked):
+            yield from ((path, relation.name, module[relation]) for relation in module.owners)
+
+
+def _fill(layer: Layer, values: LayerValues) -> None:
+    for path, owner, parameter in owned_parameters(layer):
+        if owner in values.get(path, {}):
+            parameter.copy_(torch.tensor(values[path][owner]))
+        elif parameter.ndim >= 2:
+            parameter.copy_(torch.eye(*parameter.shape[-2:]))
+        else:
+            parameter.fill_(path == "mu")
 
 
 @cached_on_first_argument(1)

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from hetviz.errors import InputError
-from hetviz.explain.run import Run
-from hetviz.training.classifier import Classifier
+from hetviz.models.edited import EditedNetwork
+from hetviz.training.encoder import Encoder
 from hetviz.training.features import feature_matrix
 
 MOST_ONE_HOT = 4000
@@ -55,23 +55,25 @@ class Input(NamedTuple):
         return Input(torch.eye(len(self.x)))
 
 
-def inputs_of_run(run: Run) -> dict[str, Input]:
+def inputs_of_run(run: EditedNetwork) -> dict[str, Input]:
     """With the scene's feature edits made."""
     edited = {node.type for node, _ in run.edited_features}
-    inputs = {} if run.fitted is None else inputs_of_fitted(run.fitted)
+    network = run.network
+    inputs = inputs_of_fitted(network) if isinstance(network, Encoder) else {}
+    is_narrow = not inputs
     for kind, nodes in run.graph.nodes.items():
         if kind in inputs and kind not in edited:
             continue
         values = run.features(kind, np.arange(len(nodes)))
-        projection = None if run.projection is None else run.projection.weight[kind]
+        projection = None if network.after_edits is None else network.after_edits.weight[kind]
         if nodes.features is None and values.is_floating_point():
             inputs[kind] = Input(torch.arange(len(nodes)), values, projection)
         else:
-            inputs[kind] = Input(values, None, projection, has_all_features=run.fitted is None)
+            inputs[kind] = Input(values, None, projection, has_all_features=is_narrow)
     return inputs
 
 
-def inputs_of_fitted(model: Classifier) -> dict[str, Input]:
+def inputs_of_fitted(model: Encoder) -> dict[str, Input]:
     inputs = {}
     for kind, nodes in model.graph.nodes.items():
         matrix = model.projection.weight[kind] if kind in model.plan.projected else None

@@ -10,12 +10,10 @@ from torch.nn import functional
 from hetviz.errors import InputError
 from hetviz.export.keys import EdgeType, Keys
 from hetviz.export.literals import text
-from hetviz.layers import GCNLayer, HGTLayer, RGCNLayer
+from hetviz.layers import GCNLayer, HGTLayer, Layer, RGCNLayer
 from hetviz.layers.decomposition import BasisWeights, BlockWeights
 from hetviz.layers.han import HANLayer
-from hetviz.training.architectures import AnyLayer
-
-NO_MAGNN = "PyG has no MAGNN layer, so it cannot give MAGNN's numbers."
+from hetviz.models.spec import ModelSpec
 
 Owners = Mapping[EdgeType, Any]  # the relation or metapath whose weights an edge type has
 
@@ -26,7 +24,16 @@ class Translation(NamedTuple):
     options: dict[str, Any]
 
 
-def translate(layer: AnyLayer, keys: Keys, owners: Owners, one_hot: bool) -> Translation:
+def lack_of(spec: ModelSpec) -> str:
+    return f"PyG has no {spec.title} layer, so it cannot give {spec.title}'s numbers."
+
+
+def check_exportable(spec: ModelSpec) -> None:
+    if not spec.has_pyg_layer:
+        raise InputError(lack_of(spec))
+
+
+def translate(layer: Layer, keys: Keys, owners: Owners, one_hot: bool) -> Translation:
     """With `one_hot`, the layer's input is row numbers."""
     match layer:
         case RGCNLayer():
@@ -37,7 +44,7 @@ def translate(layer: AnyLayer, keys: Keys, owners: Owners, one_hot: bool) -> Tra
             return _han(layer, owners)
         case GCNLayer():
             return _gcn(layer)
-    raise InputError(NO_MAGNN)
+    raise TypeError(f"No template has a {type(layer).__name__}.")
 
 
 def _widths(matrices: Mapping[str, Tensor]) -> str:

@@ -12,9 +12,9 @@ from hetviz.export.keys import EdgeType, Keys
 from hetviz.export.layers import translate
 from hetviz.export.program import Program
 from hetviz.graph import Graph, Node, Relation, Wiring
+from hetviz.layers import Layer
 from hetviz.layers.routes import MetapathWiring
 from hetviz.metapaths import label
-from hetviz.training.architectures import AnyLayer
 from hetviz.training.classifier import Classifier, split_for
 from hetviz.training.features import plan_inputs
 from hetviz.training.labels import Labels
@@ -28,7 +28,7 @@ class Stack:
     model: str
     graph: Graph
     inputs: Mapping[str, Input]
-    layers: Sequence[AnyLayer]
+    layers: Sequence[Layer]
     wiring: Wiring
     off: Sequence[Relation] = ()  # of the wiring's relations
     fitted: Classifier | None = None

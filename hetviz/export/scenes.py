@@ -4,19 +4,18 @@ from pathlib import Path
 from typing import Any
 
 from hetviz.analysis.han_magnn.comparison import Comparison
-from hetviz.analysis.han_magnn.course import labels_for
+from hetviz.analysis.han_magnn.setup import labels_for
 from hetviz.analysis.metapaths import Walk
 from hetviz.errors import InputError
-from hetviz.explain.explanation import Explanation
-from hetviz.explain.run import Run
-from hetviz.export.inputs import Input, inputs_of_fitted, inputs_of_run
+from hetviz.explain.explanation import Explanation, explanation_of
+from hetviz.export.inputs import Input, inputs_of_run
 from hetviz.export.keys import Keys
-from hetviz.export.layers import NO_MAGNN
+from hetviz.export.layers import check_exportable
 from hetviz.export.models import Stack, program_of
 from hetviz.export.program import Program
-from hetviz.graph import Node, Wiring
+from hetviz.graph import Node
 from hetviz.metapaths.steps import LARGEST_INT64
-from hetviz.scene.resolve import wiring_of
+from hetviz.scene import Scene
 from hetviz.training.classifier import Classifier
 from hetviz.training.labels import Labels
 
@@ -37,21 +36,20 @@ def export_pyg(view: Explanation[Any], path: str | Path) -> list[Path]:
 
 
 def layers_program(view: Explanation[Any]) -> Program:
-    """RGCN or HGT. A relation that is off keeps its edges, so that a reader can switch it on."""
+    """A relation that is off keeps its edges, so that a reader can switch it on."""
     run = view.run
-    whole = wiring_of(run.graph, run.scene.but(inverses=True, off=()))
-    known = whole.edges if run.fitted is None else run.fitted.wiring.edges
-    edges = {relation: index for relation, index in whole.edges.items() if relation in known}
+    check_exportable(run.spec)
+    whole = run.network.wiring_under(run.scene.but(inverses=True, off=()))
     stack = Stack(
         model=run.model,
         graph=run.graph,
         inputs=inputs_of_run(run),
         layers=run.layers,
-        wiring=Wiring(whole.sizes, edges),
-        off=[relation for relation in edges if relation not in run.wiring.edges],
-        fitted=run.fitted,
-        labels=None if run.fitted else _labels(view),
-        notes=_notes(run),
+        wiring=whole,
+        off=[relation for relation in whole.edges if relation not in run.wiring.edges],
+        fitted=view.classifier,
+        labels=None if view.classifier else _labels(view),
+        notes=_notes(view),
     )
     return program_of(stack, view.node, view.layer, view.whole().output)
 
@@ -62,36 +60,25 @@ def _labels(view: Explanation[Any]) -> Labels | None:
     return next(filter(None, (labels_for(graph, kind) for kind in kinds)), None)
 
 
-def _notes(run: Run) -> list[str]:
-    scene, is_fitted = run.scene, run.fitted is not None
+def _notes(view: Explanation[Any]) -> list[str]:
+    scene, is_fitted = view.run.scene, view.run.weights == "yours"
     notes = {
-        "Each relation comes with its inverse, as messages only follow arrows.": run.graph.edges,
+        "Each relation comes with its inverse, as messages only follow arrows.": (
+            view.graph.edges and "inverses" in view.run.spec.what_ifs
+        ),
         _FITTED: is_fitted,
-        "Large features are standardised, as on the page.": run.scaling and not is_fitted,
+        "Large features are standardised, as on the page.": view.scaling and not is_fitted,
         "The edges that the scene removes are left out, with their inverses.": scene.cut,
         "The scene's edits to features are made.": scene.feature and not is_fitted,
         "A type with edited inputs has the first layer's input as x.": scene.feature and is_fitted,
         "The scene's edits to weights are made.": scene.weight,
-        "Every relation has a copy of one W. Training moves the copies apart.": (
-            scene.same_w and run.model == "rgcn" and not is_fitted
-        ),
+        "Every relation has a copy of one W. Training moves the copies apart.": scene.same_w,
     }
     return [note for note, applies in notes.items() if applies]
 
 
 def fitted_program(model: Classifier, node: Node) -> Program:
-    if model.settings.model == "magnn":
-        raise InputError(NO_MAGNN)
-    stack = Stack(
-        model=model.settings.model,
-        graph=model.graph,
-        inputs=inputs_of_fitted(model),
-        layers=model.layers,
-        wiring=model.wiring,
-        fitted=model,
-        notes=[_FITTED],
-    )
-    return program_of(stack, node, len(model.layers), model.states()[-1][node.type][node.row])
+    return layers_program(explanation_of(model, Scene(node=model.graph.key(node))))
 
 
 def han_program(view: Comparison) -> Program:

@@ -9,9 +9,10 @@ from hetviz.figures.csv_rows import tabulated
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.layout import shortened
 from hetviz.figures.numbers import Columns, leaders, number, tied
-from hetviz.figures.palette import FAINT, NEUTRAL, ink_on, palette_of
+from hetviz.figures.palette import FAINT, NEUTRAL, ink_on, palette_of, series_colour
 from hetviz.figures.table_parts import ghost_label
 from hetviz.layers import HGTTrace, RGCNTrace
+from hetviz.models.sums import WeightedSum
 
 ROW = 1.9  # the height of a row, in em
 LETTER = 1.15  # the rough width of a letter, as a percentage of the plot's
@@ -89,13 +90,15 @@ def _still_scale(view: Explanation[Any]) -> Scale:
 def contributions(view: Explanation[Any]) -> Html:
     """Each relation's signed contribution to each number of the target's total."""
     palette, scale = palette_of(view.graph), _still_scale(view)
-    parts, exact = view.contributions(view.trace), view.exact and view.run.model == "rgcn"
+    parts, exact = view.contributions(view.trace), view.in_fractions
     ends = [[0.0, 0.0] for _ in view.dimensions]
     groups = []
-    for name, relation, values in parts:
+    for place, (name, relation, values) in enumerate(parts):
         colour, link = (NEUTRAL, "self") if name == "self" else (FAINT, "folded")
         if relation is not None:
             colour, link = palette.colours[name], palette.relation_link(name)
+        elif name != "self" and isinstance(view.trace, WeightedSum):
+            colour, link = series_colour(place), f"term{place}"
         bars, texts = [], []
         for row, value in enumerate(values):
             start = ends[row][value < 0]
@@ -161,7 +164,7 @@ def before_and_after(view: Explanation[Any]) -> Html:
     before, after = columns.of(view.trace.input.tolist()), view.trace.output.tolist()
     ghost = view.ghost.output.tolist() if view.ghost else []
     after_scale = Scale([*after, *ghost, *view.reference.output.tolist()])
-    exact = view.exact and view.run.model == "rgcn"
+    exact = view.in_fractions
 
     def plot(
         title: str, names: Sequence[str], values: list[float], scale: Scale, *more: Child

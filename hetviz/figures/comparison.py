@@ -6,15 +6,7 @@ from hetviz.analysis.points import points, signed
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.numbers import counted, spoken
 from hetviz.figures.table import Cell, Column, Table, cell, count_column
-
-_WHAT_IT_SEES = {
-    "mlp": "its own features",
-    "gcn": "neighbours, without types",
-    "rgcn": "a weight per relation",
-    "hgt": "attention per edge",
-    "han": "metapath neighbours",
-    "magnn": "metapath instances",
-}
+from hetviz.models import SPECS
 
 
 def _strip(row: Row, mark: float) -> Cell:
@@ -36,7 +28,7 @@ def _table(first: str, *more: Column) -> Table:
 
 
 def _named(row: Row) -> str:
-    return f"{row.entry.model.upper()} ({row.mean:.1%})"
+    return f"{row.title} ({row.mean:.1%})"
 
 
 def _too_few(comparison: Comparison) -> str:
@@ -52,13 +44,13 @@ def verdict(comparison: Comparison) -> Child:
         floor = f"{comparison.baseline:.1%}"
         return f"No model clearly beats naming the commonest class, which gets {floor}."
     if len(leaders) == 1:
-        name = el("b", best.entry.model.upper())
+        name = el("b", best.title)
         return name, f" leads with {best.mean:.1%}, by more than the spread between seeds."
     others = spoken(_named(row) for row in leaders if row != best)
     return (
         el("b", "No clear winner"),
         f": {others} {'is' if len(leaders) == 2 else 'are'} within the seeds' spread of ",
-        f"{_named(best)}. The simplest of them is {leaders[0].entry.model.upper()}.",
+        f"{_named(best)}. The simplest of them is {leaders[0].title}.",
     )
 
 
@@ -84,14 +76,14 @@ def models(comparison: Comparison) -> Html:
         count_column("CPU time", "{:.1f} s".format, name="CPU seconds"),
     )
     for row in comparison.models():
-        name, sees = row.entry.model.upper(), el("small", _WHAT_IT_SEES[row.entry.model])
+        name, sees = row.title, el("small", SPECS[row.entry.model].sees)
         scores = _strip(row, comparison.baseline), _score(row), row.valid
         table.add(cell("th", el("b", name), sees, value=name), *scores, row.parameters, row.seconds)
     refusals = {
         t.entry.model: t.refusal for t in comparison.trials if t.refusal and not t.entry.without
     }
     for model, why in refusals.items():
-        table.add(model.upper(), cell("td", why, colspan=5))
+        table.add(SPECS[model].title, cell("td", why, colspan=5))
     facts = comparison.facts
     return join(
         notice(

@@ -117,7 +117,7 @@ def fitted_verdict(model: Classifier, node: Node, chances: Mapping[str, float]) 
     (said, chance), (second, its_chance), *_ = chances.items()
     labels, part = model.labels, split_for(model.labels, model.settings)[node.row]
     verdict = (
-        f"Your {model.settings.model.upper()} says ",
+        f"Your {model.spec.title} says ",
         el("b", said, data_prediction=True),
         f" ({chance:.0%})",
         f"{chance:.0%}" == f"{its_chance:.0%}" and f", though it finds {second} as likely",
@@ -148,7 +148,7 @@ def mistakes(shown: Snapshot) -> Html:
             cell("th", name, value=graph.name_of(node)),
             cell("td", f"{said} ({chance:.0%})", value={"": said, "with probability": chance}),
             labels.classes[labels.actual[row]],
-            PARTS[Split(labels.split[row])],
+            PARTS[Split(predictions.split[row])],
         )
     count = f"{len(shown.mistakes):,} of {counted(len(labels.rows(*Split)), 'labelled node')}"
     listed = " It is surest of these." * (len(shown.mistakes) > MOST_MISTAKES)

@@ -1,6 +1,6 @@
 """The type-blind baseline: padded features in the graph convolution of Kipf and Welling (2017)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +14,6 @@ from hetviz.graph.wiring import Rows
 from hetviz.layers.base import Code, Features, Layer, Neighbours, neighbourhood
 from hetviz.layers.kernels.adjacency import normalised_adjacency, whole_degrees
 from hetviz.layers.parameters import frozen, glorot
-from hetviz.layers.stages import Stage
 from hetviz.layers.untyped import undirected
 
 
@@ -112,13 +111,3 @@ class GCNLayer(Layer):
         x = adjacency.senders.join({t: self.pad(t, h[t]) for t in wiring.sizes})
         total = adjacency.shares @ (x @ self.weight.T) + self.bias
         return adjacency.receivers.split(total.relu() if self.relu else total)
-
-    def forward(
-        self, h: Features, wiring: Wiring, trace: Sequence[Node] = (), whole: Wiring | None = None
-    ) -> tuple[dict[str, Tensor], dict[Node, GCNTrace]]:
-        """Degrees are global, so a cut-out from `Wiring.around` needs the `whole` graph."""
-        if whole is not None:
-            wiring = Stage(
-                wiring.sizes, wiring.edges, wiring.kept, receivers=wiring.sizes, whole=whole
-            )
-        return super().forward(h, wiring, trace)

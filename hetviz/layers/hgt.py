@@ -130,7 +130,7 @@ class HGTLayer(Layer):
             raise unknown("softmax", softmax, SOFTMAXES)
         relations, k = tuple(relations), head_width(width, heads)
         self.width, self.heads, self.softmax = width, heads, softmax
-        self.k, self.layer_norm = k, layer_norm
+        self.k = k
         self.query = TypedLinear(widths, width, generator)
         self.key = TypedLinear(widths, width, generator)
         self.value = TypedLinear(widths, width, generator)
@@ -139,8 +139,13 @@ class HGTLayer(Layer):
         self.mu = Stacked({r: torch.ones(heads) for r in relations})
         self.out = TypedLinear(dict.fromkeys(widths, width), width, generator)
         self.skip = Owned({t: torch.ones(()) for t in widths})
-        self.norm_gain = Owned({t: torch.ones(width) for t in widths if layer_norm})
-        self.norm_bias = Owned({t: torch.zeros(width) for t in widths if layer_norm})
+        self.set_layer_norm(layer_norm)
+
+    def set_layer_norm(self, is_on: bool) -> None:
+        """With a gain of 1 and no bias."""
+        self.layer_norm, types = is_on, self.skip.owners if is_on else {}
+        self.norm_gain = Owned({t: torch.ones(self.width) for t in types})
+        self.norm_bias = Owned({t: torch.zeros(self.width) for t in types})
 
     def equations(self, v: Node, h_v: Tensor, neighbours: list[Neighbours]) -> HGTTrace:
         """One node's update. Tensors have a row per edge u → v, then one per head."""

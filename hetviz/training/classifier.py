@@ -10,8 +10,10 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hetviz.graph import Graph, Split
+from hetviz.graph import Graph, Node, Split
 from hetviz.layers.parameters import glorot
+from hetviz.models.edited import numbered
+from hetviz.models.sums import Summands, WeightedSum, constant, linear
 from hetviz.training.adam import Adam
 from hetviz.training.encoder import Batch, Encoder
 from hetviz.training.features import plan_inputs
@@ -54,6 +56,40 @@ class Classifier(Encoder):
         if not self.settings.readout:
             return h
         return functional.linear(self.drop(h, noise), self.readout_weight, self.readout_bias)
+
+    def output_names(self, node_type: str, layer: int) -> tuple[str, ...] | None:
+        is_last = (node_type, layer) == (self.labels.node_type, len(self.layers))
+        return self.classes if is_last and not self.settings.readout else None
+
+    @torch.no_grad()
+    def read_out(self, node: Node, output: Tensor) -> WeightedSum | None:
+        if node.type != self.labels.node_type:
+            return None
+        scores = self.readout(output)
+        if self.settings.readout:
+            about = "The readout gives each class a score: every output number adds its weights."
+            dimensions = numbered("dim ", len(output))
+            terms: tuple[Summands, ...] = (
+                linear(self.readout_weight, output, dimensions),
+                constant("bias", self.readout_bias),
+            )
+            formula, factors = "scores = {W} {h′_v} + {b}", ("output", "its weights")
+        else:
+            about = "This model has no readout: its last layer gives each class a score."
+            terms, formula, factors = (
+                (constant("output", output),),
+                "scores = {h′_v}",
+                ("share", "{h′_v}"),
+            )
+        about += " A softmax turns the scores into probabilities."
+        return WeightedSum(
+            about, formula, factors, terms, output, scores, {"softmax": scores.softmax(0)}
+        )
+
+    def chances(self, output: Tensor) -> dict[str, float]:
+        """Each class's probability from a node's last output, likeliest first."""
+        pairs = zip(self.classes, self.readout(output).softmax(0).tolist(), strict=True)
+        return dict(sorted(pairs, key=lambda pair: -pair[1]))
 
     def forward(self, batch: Batch, noise: torch.Generator | None = None) -> Tensor:
         return self.readout(self.encode(batch, noise)[self.labels.node_type], noise)

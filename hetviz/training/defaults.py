@@ -3,8 +3,9 @@
 from typing import Any
 
 from hetviz.graph import Graph
+from hetviz.models import spec_named
 from hetviz.scene.choices import Architecture
-from hetviz.training.settings import METAPATH_MODELS, Settings
+from hetviz.training.settings import Settings
 
 _TEACHING_NODES = 200
 
@@ -35,7 +36,7 @@ _TUNED: dict[tuple[str, Architecture], dict[str, Any]] = {
 def untuned_settings(graph: Graph, model: Architecture, **changes: Any) -> Settings:
     """The same for every model, so that a comparison favours none."""
     general = _LARGER if graph.node_count > _TEACHING_NODES else {}
-    if model in METAPATH_MODELS:  # one layer already spans a whole metapath
+    if spec_named(model).follows_metapaths:  # one layer already spans a whole metapath
         general = general | {"layers": 1}
     return Settings(model=model, **general | changes)
 

@@ -1,31 +1,32 @@
-"""Inputs and layers: the part of a model that turns nodes into vectors, whatever the task."""
+"""A network that can be trained: it learns its inputs too, and runs on pruned batches."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from hetviz.caching import cached_on_first_argument
 from hetviz.errors import InputError
 from hetviz.graph import Graph, Node, NodeSet, Wiring
 from hetviz.graph.wiring import Rows
-from hetviz.layers import GCNLayer, GCNTrace, InputProjection, ProjectionTrace, Trace
+from hetviz.layers import InputProjection, ProjectionTrace
+from hetviz.layers.base import map_features
 from hetviz.layers.kernels.sparse import Sparse
 from hetviz.layers.routes import MetapathWiring
-from hetviz.layers.semantic import MetapathTrace
 from hetviz.layers.stages import prune
 from hetviz.metapaths import label, parse
-from hetviz.training.architectures import build_layers, wiring_for
-from hetviz.training.features import InputPlan, as_read, feature_matrix
+from hetviz.models.edited import numbered
+from hetviz.models.network import Network
+from hetviz.models.spec import shapes
+from hetviz.training.features import InputPlan, arrows_for, as_read, feature_matrix, input_names
 from hetviz.training.metapath_models import metapath_wiring
-from hetviz.training.settings import METAPATH_MODELS, Settings
+from hetviz.training.settings import Settings
 
 _SPARSE_BELOW = 0.1  # the share of non-zero features
 
 Raw = dict[str, Tensor | Sparse]
-AnyTrace = Trace | GCNTrace | MetapathTrace
 
 
 class Batch(NamedTuple):
@@ -35,7 +36,7 @@ class Batch(NamedTuple):
     stages: Sequence[Wiring]
 
 
-class Encoder(nn.Module):
+class Encoder(Network):
     def __init__(
         self,
         graph: Graph,
@@ -44,17 +45,17 @@ class Encoder(nn.Module):
         last_width: int,
         generator: torch.Generator,
     ) -> None:
-        super().__init__()
-        self.graph, self.settings, self.plan = graph, settings, plan
-        self.wiring = wiring_for(*as_read(graph, settings, plan))
-        if settings.model in METAPATH_MODELS:
+        spec, arrows = settings.spec, arrows_for(*as_read(graph, settings, plan))
+        wiring, paths = spec.wiring(arrows), []
+        if spec.follows_metapaths:
             _check_metapaths(graph, settings, plan)
-            self.wiring = metapath_wiring(graph, self.wiring, settings)
+            wiring = metapath_wiring(graph, arrows, settings)
+            paths = list(wiring.routes)
         projected = {t: plan.raw_widths[t] for t in plan.projected}
-        self.projection = InputProjection(projected, settings.width, generator)
-        self.layers = build_layers(graph, settings, self.wiring, plan.widths, last_width, generator)
-        for depth, layer in enumerate(self.layers):
-            self.add_module(f"layer{depth}", layer)
+        projection = InputProjection(projected, settings.width, generator)
+        each = shapes(graph, settings, wiring, plan.widths, last_width, paths)
+        super().__init__(graph, spec, [spec.layer(s, settings, generator) for s in each], arrows)
+        self.settings, self.plan, self.projection, self.wiring = settings, plan, projection, wiring
 
     def batch(self, wanted: Mapping[str, Rows]) -> Batch:
         """Only the nodes and arrows that can reach the wanted nodes."""
@@ -70,7 +71,7 @@ class Encoder(nn.Module):
         """The wanted nodes' vectors, with dropout if given a generator for it."""
         h = self._project(batch.raw)
         for layer, stage in zip(self.layers, batch.stages, strict=True):
-            h, _ = layer({t: self.drop(x, noise) for t, x in h.items()}, stage)
+            h, _ = layer(map_features(h, lambda x: self.drop(x, noise)), stage)
         return h
 
     def drop(self, x: Tensor, noise: torch.Generator | None) -> Tensor:
@@ -81,30 +82,28 @@ class Encoder(nn.Module):
 
     @torch.no_grad()
     def inputs(self) -> dict[str, Tensor]:
-        """What enters the first layer, for every node."""
         return self._project({t: self._raw(t) for t in self.graph.nodes})
 
-    @torch.no_grad()
-    def states(self) -> list[dict[str, Tensor]]:
-        """For every node: the inputs, then each layer's output."""
-        states = [self.inputs()]
-        for layer in self.layers:
-            states.append(layer(states[-1], self.wiring)[0])
-        return states
+    @cached_on_first_argument(1)
+    def _kept_inputs(self) -> dict[str, Tensor]:
+        return self.inputs()
 
-    @torch.no_grad()
-    def trace(self, node: Node, depth: int, h: Mapping[str, Tensor]) -> AnyTrace:
-        """One node through layer `depth`, from 0, whose input `h` is `states()[depth]`."""
-        part, centre = self.wiring.around(node)
-        local = {t: h[t][rows] for t, rows in (part.kept or {}).items()}
-        layer = self.layers[depth]
-        whole = {"whole": self.wiring} if isinstance(layer, GCNLayer) else {}
-        trace: AnyTrace = layer(local, part, [centre], **whole)[1][centre]
-        return trace
+    def features(self, node_type: str, rows: Rows) -> Tensor:
+        """The first layer's input, of a model that is no longer in training."""
+        return self._kept_inputs()[node_type][rows]
+
+    def feature_names(self, node_type: str) -> tuple[str, ...]:
+        nodes, plan = self.graph.nodes[node_type], self.plan
+        if node_type in plan.projected:
+            return numbered("h", plan.widths[node_type])
+        names = input_names(nodes.feature_names, plan.standardised[node_type])
+        return tuple(names[i] for i in plan.columns[node_type]) or nodes.names
+
+    def standardised(self) -> dict[str, list[int]]:
+        return self.plan.standardised
 
     @torch.no_grad()
     def trace_input(self, node: Node) -> ProjectionTrace | None:
-        """How a node is projected or embedded. None if its features enter as they are."""
         if node.type not in self.plan.projected:
             return None
         return self.projection.forward({node.type: self._raw(node.type)}, trace=[node])[1][node]

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hetviz.caching import cached_on_first_argument
-from hetviz.graph import Graph, NodeSet, Relation
+from hetviz.errors import unknown
+from hetviz.graph import Graph, NodeSet, Relation, Wiring
 from hetviz.training.label_copies import LabelCopies, label_copies
-from hetviz.training.labels import Labels
+from hetviz.training.labels import Labels, labels_of
 from hetviz.training.settings import LeftOut, Settings
 
 _LARGE = 10  # a column with a value beyond this is standardised
@@ -37,7 +38,7 @@ def plan_inputs(graph: Graph, settings: Settings, labels: Labels | None) -> Inpu
     project = settings.project
     if project is None:
         project = bool(
-            settings.model in ("hgt", "han", "magnn")
+            settings.spec.projects != "if needed"
             or max(map(len, columns.values())) > _WIDE
             or (settings.bases and len({*direct, *[settings.width for _ in embedded]}) > 1)
             or (settings.blocks and any(width % settings.blocks for width in direct))
@@ -79,6 +80,33 @@ def as_read(graph: Graph, settings: Settings, plan: InputPlan) -> tuple[Graph, S
     return rest, replace(settings, without=without, left_out=plan.left_out._replace(relations=()))
 
 
+def graph_as_read(graph: Graph, settings: Settings) -> Graph:
+    """Without the relations that a classifier leaves out as copies of its label."""
+    plan = plan_inputs(graph, settings, labels_of(graph, settings.predict))
+    return as_read(graph, settings, plan)[0]
+
+
+def arrows_for(graph: Graph, settings: Settings) -> Wiring:
+    """The typed arrows that the settings leave."""
+    return _arrows(graph, settings.inverses, settings.without)
+
+
+def wiring_for(graph: Graph, settings: Settings) -> Wiring:
+    """What the model's layers read of them."""
+    return settings.spec.wiring(arrows_for(graph, settings))
+
+
+@cached_on_first_argument(4)
+def _arrows(graph: Graph, inverses: bool, without: tuple[str, ...]) -> Wiring:
+    for name in without:
+        if name not in graph.relation_names:
+            raise unknown("relation", name, graph.relation_names)
+    names = {
+        name for r, back in graph.reverse.items() if r.name in without for name in (r[1], back[1])
+    }
+    return graph.wiring(inverses).without(names) if names else graph.wiring(inverses)
+
+
 @cached_on_first_argument(2)
 def _without(graph: Graph, relations: tuple[Relation, ...]) -> Graph:
     return replace(graph, edges={r: e for r, e in graph.edges.items() if r not in relations})
@@ -101,6 +129,12 @@ def large_columns(nodes: NodeSet) -> list[int]:
     """Those on a large scale, such as a year or a price."""
     least, most = _ranges(nodes)
     return np.flatnonzero(np.maximum(most, -least) > _LARGE).tolist()
+
+
+def input_names(names: tuple[str, ...], standardised: list[int]) -> tuple[str, ...]:
+    """A rescaled column says so, since its numbers are not those in the user's file."""
+    rescaled = set(standardised)
+    return tuple(f"{name} (z-score)" if i in rescaled else name for i, name in enumerate(names))
 
 
 def feature_matrix(nodes: NodeSet, columns: tuple[int, ...]) -> np.ndarray:

@@ -136,7 +136,7 @@ class Record(Generic[Model]):
             learner.restore(self._checkpoints[number - number % self._stride])
         for _ in range(number % self._stride):
             learner.update()
-        return learner.model.requires_grad_(False)
+        return out_of_training(learner.model, number)
 
     def result(self) -> Result:
         """Of the best epoch so far."""
@@ -218,10 +218,10 @@ class Run(Record[Model]):
         return self.result()
 
     def _best_model(self) -> tuple[Epoch, Model]:
-        model = self.task.build(torch.Generator()).requires_grad_(False)
+        model = self.task.build(torch.Generator())
         with self._best_lock:
             _overwrite(list(model.parameters()), self._best_weights)
-            return self.best, model
+            return self.best, out_of_training(model, self._best_number)
 
     @torch.no_grad()
     def _measure(self, number: int) -> Epoch:
@@ -238,6 +238,12 @@ def start(graph: Graph, settings: Settings, memory_limit: int | None = None) -> 
     """A node classification run at epoch 0, unless it would not fit in memory."""
     check_memory(memory_needed(graph, settings), memory_limit)
     return Run(Classification(graph, settings))
+
+
+def out_of_training(model: Model, epoch: int | None) -> Model:
+    """It takes no gradients, and knows its epoch."""
+    vars(model)["epoch"] = epoch
+    return model.requires_grad_(False)
 
 
 def _keep_freed_memory() -> None:

@@ -1,11 +1,11 @@
 """How large a run will be, worked out before anything is allocated."""
 
 from hetviz.graph import Graph
-from hetviz.training.architectures import wiring_for
-from hetviz.training.features import plan_inputs
+from hetviz.models.spec import Load, shapes
+from hetviz.training.features import plan_inputs, wiring_for
 from hetviz.training.labels import labels_of
-from hetviz.training.metapath_models import layer_parameters, working_bytes
-from hetviz.training.settings import METAPATH_MODELS, Settings
+from hetviz.training.metapath_models import metapaths_for, working_bytes
+from hetviz.training.settings import Settings
 
 HISTORY_BYTES = 64 * 2**20  # for one run's checkpoints
 _FLOAT = 4
@@ -20,29 +20,15 @@ def _counts(graph: Graph, settings: Settings) -> tuple[int, int]:
     """The parameters, and the entries of the dense W_r that a decomposition composes."""
     labels = labels_of(graph, settings.predict)
     plan = plan_inputs(graph, settings, labels)
-    relations, classes = wiring_for(graph, settings).edges, len(labels.classes)
+    spec, wiring, classes = settings.spec, wiring_for(graph, settings), len(labels.classes)
     count = settings.width * sum(plan.raw_widths[t] for t in plan.projected)
     count += settings.readout * classes * (settings.width + 1)
-    widths, composed = plan.widths, 0
-    for depth in range(settings.layers):
-        d = settings.width if settings.readout or depth < settings.layers - 1 else classes
-        d_in = [widths[r.source] for r in relations]
-        if settings.model == "gcn":
-            one_hot = len(widths) * (settings.one_hot_types and depth == 0)
-            count += d * (max(widths.values()) + one_hot + 1)
-        elif settings.model in METAPATH_MODELS:
-            count += layer_parameters(graph, wiring_for(graph, settings), settings, d)
-        elif settings.model == "hgt":
-            count += sum(3 * d * (d_t + 1) + d * (d + 1) + 1 for d_t in widths.values())
-            count += len(relations) * (2 * d * d // settings.heads + settings.heads)
-        else:
-            count += d * sum(widths.values())
-            if settings.bases:
-                count += settings.bases * (d * max(d_in, default=0) + len(relations))
-            else:
-                count += d * sum(d_in) // (settings.blocks or 1)
-            composed += d * sum(d_in) * bool(settings.bases or settings.blocks)
-        widths = dict.fromkeys(widths, d)
+    paths = metapaths_for(graph, wiring, settings) if spec.follows_metapaths else ()
+    last_width, composed = settings.width if settings.readout else classes, 0
+    for shape in shapes(graph, settings, wiring, plan.widths, last_width, paths):
+        count += spec.parameters(shape, settings)
+        if settings.bases or settings.blocks:
+            composed += shape.width * sum(shape.widths[r.source] for r in shape.relations)
     return count, composed
 
 
@@ -54,18 +40,17 @@ def memory_needed(graph: Graph, settings: Settings) -> int:
     wiring = wiring_for(graph, settings)
     arrows = sum(index.shape[1] for index in wiring.edges.values())
     pairs = sum(min(index.shape[1], wiring.sizes[r.target]) for r, index in wiring.edges.items())
-    nodes, d, is_hgt = graph.node_count, settings.width, settings.model == "hgt"
+    nodes, d = graph.node_count, settings.width
     widest = max(plan.widths[t] if plan.columns[t] else d for t in plan.widths)
     features = sum(len(used) * wiring.sizes[t] for t, used in plan.columns.items())
-    per_layer = (14 * nodes + 6 * pairs if is_hgt else 6 * nodes + 3 * pairs) * d
-    per_layer += 6 * arrows * settings.heads * is_hgt
-    per_layer += 0 if settings.model == "gcn" else 18 * len(wiring.edges) * d * max(d, widest)
+    load = Load(nodes, arrows, pairs, len(wiring.edges) * d * max(d, widest))
+    per_layer = settings.spec.floats(load, settings)
     floats = _COPIES * parameters + 3 * composed + settings.layers * per_layer
     floats += (
         2 * features + 2 * (nodes + pairs) * widest + 4 * len(labels.actual) * len(labels.classes)
     )
     operators = (2 * settings.layers + 2) * (60 * arrows + 40 * nodes)
-    if settings.model in METAPATH_MODELS:
+    if settings.spec.follows_metapaths:
         operators = working_bytes(graph, wiring, settings)
     history = min(HISTORY_BYTES, (3 * _FLOAT * parameters + 6000) * settings.epochs)
     return _FLOAT * floats + operators + history

@@ -1,21 +1,16 @@
-"""HAN and MAGNN in the training loop: their metapaths, wiring, layers and sizes."""
+"""HAN and MAGNN in the training loop: their metapaths and their wiring."""
 
 from dataclasses import replace
-
-import torch
 
 from hetviz.caching import cached_on_first_argument
 from hetviz.errors import InputError
 from hetviz.graph import Graph, Split, Wiring
 from hetviz.graph.wiring import Rows
-from hetviz.layers.han import HANLayer
-from hetviz.layers.magnn import MAGNNLayer, turns
 from hetviz.layers.routes import MetapathWiring
 from hetviz.metapaths import Metapath, count_instances, label, parse, propose
 from hetviz.training.labels import Labels, labels_of
 from hetviz.training.settings import Settings
 
-MetapathLayer = HANLayer | MAGNNLayer
 PROPOSED = 4  # metapaths for the labelled type
 _CANDIDATES = 24
 
@@ -37,7 +32,7 @@ def metapaths_for(graph: Graph, wiring: Wiring, settings: Settings) -> tuple[Met
     labels = labels_of(graph, settings.predict)
     kind = labels.node_type
     if not settings.metapaths:
-        return _proposed(graph, wiring, labels, settings.model == "magnn", settings.layers > 1)
+        return _proposed(graph, wiring, labels, settings.spec.reads_middles, settings.layers > 1)
     paths = tuple(dict.fromkeys(parse(graph, text) for text in settings.metapaths))
     elsewhere = [path for path in paths if path.end != kind]
     if elsewhere and (settings.layers == 1 or len(elsewhere) == len(paths)):
@@ -72,7 +67,7 @@ def metapath_wiring(graph: Graph, wiring: Wiring, settings: Settings) -> Metapat
     paths, most = metapaths_for(graph, wiring, settings), settings.most_instances
     is_sampled = any(count_instances(wiring, path) > most for path in paths)
     along = _along(wiring, paths, most, settings.seed if is_sampled else 0)
-    return replace(along, reads_middles=settings.model == "magnn")
+    return replace(along, reads_middles=settings.spec.reads_middles)
 
 
 @cached_on_first_argument(2)
@@ -80,46 +75,10 @@ def _along(wiring: Wiring, paths: tuple[Metapath, ...], most: int, seed: int) ->
     return MetapathWiring.along(wiring, paths, most, seed)
 
 
-def metapath_layers(
-    graph: Graph,
-    settings: Settings,
-    wiring: MetapathWiring,
-    last_width: int,
-    generator: torch.Generator,
-) -> list[MetapathLayer]:
-    width, heads, last = settings.width, settings.heads, settings.layers - 1
-    return [
-        HANLayer(width, wiring.routes, generator, heads=heads)
-        if settings.model == "han"
-        else MAGNNLayer(
-            width,
-            last_width if depth == last else width,
-            wiring.routes,
-            generator,
-            heads=heads,
-            encoder=settings.instance_encoder,
-            reverse=graph.reverse,
-            elu=settings.readout or depth < last,
-        )
-        for depth in range(settings.layers)
-    ]
-
-
-def layer_parameters(graph: Graph, wiring: Wiring, settings: Settings, out_width: int) -> int:
-    paths, d, heads = metapaths_for(graph, wiring, settings), settings.width, settings.heads
-    if settings.model == "han":
-        return 2 * d * len(paths) + d * (d + 2)
-    angles = sum(sign > 0 for _, sign in turns(paths, graph.reverse).values()) * d // 2
-    encoder = {"mean": 0, "linear": len(paths) * d * d, "rotation": angles}
-    semantic = len({path.end for path in paths}) * d * (heads * d + 2)
-    attention, output = 2 * heads * d * len(paths), out_width * (heads * d + 1)
-    return attention + encoder[settings.instance_encoder] + semantic + output
-
-
 def working_bytes(graph: Graph, wiring: Wiring, settings: Settings) -> int:
     """For instances, their operators and the layers' intermediate values, erring high."""
     size, heads = 0, settings.heads
-    width = settings.width * (heads if settings.model == "magnn" else 1)
+    width = settings.width * (1 if settings.spec.splits_width else heads)
     for path in metapaths_for(graph, wiring, settings):
         routes = min(count_instances(wiring, path), settings.most_instances)
         routes, places = routes + wiring.sizes[path.end], len(path.types)

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from hetviz.graph import Node
 from hetviz.layers.routes import MetapathWiring
-from hetviz.layers.semantic import MetapathTrace
 from hetviz.metapaths import Metapath, label, to_text
 from hetviz.training.classifier import Classifier
 
@@ -22,7 +21,6 @@ def betas_of(model: Classifier) -> dict[Metapath, float]:
     last = len(model.layers) - 1
     h = model.states()[last] if last else model.inputs()
     trace = model.trace(Node(model.labels.node_type, 0), last, h)
-    assert isinstance(trace, MetapathTrace)
     return {term.path: term.beta for term in trace.terms}
 
 

@@ -26,6 +26,7 @@ def model_to_bytes(model: Classifier) -> bytes:
         "classes": model.classes,
         "settings": asdict(_pinned(model)),
         "left_out": model.plan.left_out,
+        "epoch": model.epoch,
     }
     return model_file(CLASSIFIER, model, model.graph, header)
 
@@ -42,6 +43,7 @@ def model_from_bytes(data: bytes, graph: Graph, memory_limit: int | None = None)
         if list(model.classes) != about["classes"]:
             raise InputError(f"This model predicts other classes than those of {graph.name!r}.")
         model.load_state_dict(tensors)
+        model.epoch = None if about.get("epoch") is None else int(about["epoch"])
     return model
 
 

@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from hetviz.errors import InputError, unknown
 from hetviz.graph import Relation
+from hetviz.models import SPECS, spec_named, users_of
+from hetviz.models.spec import ModelSpec
 from hetviz.scene.choices import (
     INSTANCE_ENCODERS,
     MOST_INSTANCES,
@@ -17,8 +19,7 @@ from hetviz.scene.choices import (
 
 Featureless = Literal["embedding", "one-hot"]
 
-ARCHITECTURES: tuple[Architecture, ...] = get_args(Architecture)
-METAPATH_MODELS: tuple[Architecture, ...] = ("han", "magnn")
+ARCHITECTURES = tuple(spec.name for spec in SPECS.values())
 FEATURELESS: tuple[Featureless, ...] = get_args(Featureless)
 
 _WHOLE_NUMBERS = {
@@ -30,6 +31,13 @@ _WHOLE_NUMBERS = {
     "most_instances": (1, 10**9),
     "epochs": (1, 100_000),
     "seed": (0, 2**63 - 1),
+}
+_OF_SOME_MODELS = {
+    "bases": "Bases and blocks",
+    "blocks": "Bases and blocks",
+    "one_hot_types": "One-hot types",
+    "metapaths": "Metapaths",
+    "instance_encoder": "Instance encoders",
 }
 
 
@@ -78,7 +86,6 @@ class Settings:
         object.__setattr__(self, "metapaths", tuple(map(str, self.metapaths)))
         for kind, value, known in (
             ("encoder", self.instance_encoder, INSTANCE_ENCODERS),
-            ("model", self.model, ARCHITECTURES),
             ("normalisation", self.normalisation, NORMALISATIONS),
             ("input for featureless nodes", self.featureless, FEATURELESS),
         ):
@@ -86,7 +93,10 @@ class Settings:
                 raise unknown(kind, str(value), known)
         self._check_numbers()
         self._check_combination()
-        self._check_metapaths()
+
+    @property
+    def spec(self) -> ModelSpec:
+        return spec_named(self.model)
 
     def _check_numbers(self) -> None:
         for name, (least, most) in _WHOLE_NUMBERS.items():
@@ -108,32 +118,25 @@ class Settings:
                 raise InputError(f"{name} must be at least 0 and below 1, not {share!r}.")
 
     def _check_combination(self) -> None:
+        spec = self.spec
         if self.bases and self.blocks:
             raise InputError("Choose bases or blocks, not both.")
-        if (self.bases or self.blocks) and self.model != "rgcn":
-            raise InputError(f"Bases and blocks belong to rgcn, not to {self.model}.")
-        if self.one_hot_types and self.model != "gcn":
-            raise InputError(f"One-hot types belong to gcn, not to {self.model}.")
-        splits = self.model in ("hgt", "han")  # each of MAGNN's heads sees the whole width
-        for name, count in (("blocks", self.blocks), ("heads", splits and self.heads)):
+        for name, words in _OF_SOME_MODELS.items():
+            if name not in spec.options and getattr(self, name) != getattr(Settings, name):
+                users = " and ".join(users_of(name))
+                raise InputError(f"{words} belong to {users}, not to {self.model}.")
+        for name, count in (("blocks", self.blocks), ("heads", spec.splits_width and self.heads)):
             if count and self.width % count:
                 raise InputError(
                     f"The number of {name}, {count}, must divide the width, {self.width}."
                 )
-        if self.featureless == "one-hot" and (self.model != "rgcn" or self.blocks):
+        if self.featureless == "one-hot" and (self.blocks or not spec.reads_ids):
             raise InputError("One-hot inputs need rgcn without blocks. Use embeddings.")
-        if not self.readout and (self.model == "hgt" or self.blocks):
-            raise InputError("HGT and blocks keep the width, so they need a readout.")
-
-    def _check_metapaths(self) -> None:
-        if self.metapaths and self.model not in METAPATH_MODELS:
-            raise InputError(f"Metapaths belong to han and magnn, not to {self.model}.")
-        if self.instance_encoder != "rotation" and self.model != "magnn":
-            raise InputError(f"Instance encoders belong to magnn, not to {self.model}.")
-        if self.model in METAPATH_MODELS and self.project is False:
-            raise InputError("HAN and MAGNN always project every type's features to the width.")
-        if self.model == "han" and not self.readout:
-            raise InputError("HAN keeps the width, so it needs a readout.")
+        if not self.readout and (spec.needs_readout or self.blocks):
+            keeper = "A layer of blocks" if self.blocks else spec.title
+            raise InputError(f"{keeper} keeps the width, so it needs a readout.")
+        if self.project is False and spec.projects == "always":
+            raise InputError(f"{spec.title} always projects every type's features to the width.")
 
 
 def _is_number(value: Any) -> bool:

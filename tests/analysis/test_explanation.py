@@ -111,11 +111,11 @@ def test_folded_terms_and_the_cut_out_lose_nothing(model):
 
 @BOTH
 def test_a_large_graph_computes_only_the_receptive_field_and_loses_nothing(model, monkeypatch):
-    monkeypatch.setattr("hetviz.explain.run.MOST_ARROWS_AT_ONCE", 0)
-    monkeypatch.setattr("hetviz.explain.run.LARGEST_SHARE", 1)
+    monkeypatch.setattr("hetviz.models.edited.MOST_ARROWS_AT_ONCE", 0)
+    monkeypatch.setattr("hetviz.models.edited.LARGEST_SHARE", 1)
     deep = hetviz.Model(hetviz.load("generated-300"), model, layers=3)
     with monkeypatch.context() as patch:
-        patch.delattr("hetviz.explain.run.Run.outputs")
+        patch.delattr("hetviz.models.edited.EditedNetwork.outputs")
         view = deep.explain("p30", off=["cites"], feature=[("p30", 0, 3)])
         some = view.run.outputs_of(2, {"venue": np.array([3, 0]), "author": np.array([7])})
     torch.testing.assert_close(view.trace.output, view.run.outputs(3)["paper"][30])

@@ -4,8 +4,7 @@ import pytest
 import torch
 
 import hetviz
-from hetviz.analysis.fitted import class_chances
-from hetviz.explain.explanation import explain
+from hetviz.explain.explanation import explain, explanation_of
 from hetviz.figures import hgt_edge, hgt_equation, rgcn_equation
 from hetviz.scene import Scene
 from hetviz.training.defaults import default_settings
@@ -26,24 +25,26 @@ def trained(graph, model, **settings):
 )
 def test_the_view_of_a_trained_model_is_that_models_arithmetic(model, settings):
     fitted = trained(ACADEMIC, model, **settings)
-    view = explain(ACADEMIC, model, Scene(node="han"), fitted=fitted)
+    view = explanation_of(fitted, Scene(node="han"))
     predictions = fitted.predict()
     expected = torch.from_numpy(predictions.embeddings[view.node.row])
     torch.testing.assert_close(view.trace.output, expected[view.crop.places])
     parts = torch.tensor([part.values for part in view.contributions(view.trace)])
     torch.testing.assert_close(parts.sum(0), view.trace.total)
-    chances = class_chances(fitted, view.node, view.whole().output)
+    chances = fitted.chances(view.whole().output)
     probabilities = predictions.probabilities[view.node.row].tolist()
     assert [chances[name] for name in fitted.classes] == pytest.approx(probabilities, abs=1e-5)
     drawn = rgcn_equation.products(view) if model == "rgcn" else hgt_edge.follow(view)
-    assert "dim" in drawn + (rgcn_equation if model == "rgcn" else hgt_equation).equation(view)
+    assert view.dimensions[0] in drawn + (
+        rgcn_equation if model == "rgcn" else hgt_equation
+    ).equation(view)
 
 
 def test_a_what_if_acts_on_a_copy_of_a_trained_model():
     fitted = trained(ACADEMIC, "rgcn")
     before = fitted.predict().embeddings
     scene = Scene().but(norm="none", weight=[("W0", 2, "", "", "paper", 0, 0, 9)])
-    assert explain(ACADEMIC, "rgcn", scene, fitted=fitted).ghost is not None
+    assert explanation_of(fitted, scene).ghost is not None
     assert (fitted.predict().embeddings == before).all()
 
 
@@ -58,7 +59,7 @@ def test_one_hot_inputs_are_drawn_as_vectors():
         ]
     ).graph
     fitted = trained(graph, "rgcn", predict="group", featureless="one-hot")
-    view = explain(graph, "rgcn", Scene(node="n1", layer=1), fitted=fitted)
+    view = explanation_of(fitted, Scene(node="n1", layer=1))
     assert view.trace.terms[0].neighbour_mean[:3].tolist() == [0.5, 0, 0.5]
     assert "4 of 12 inputs" in rgcn_equation.equation(view)
 

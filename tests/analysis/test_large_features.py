@@ -6,6 +6,7 @@ import pytest
 from hetviz.explain.run import run_of
 from hetviz.graph import EdgeSet, Graph, Node, Relation
 from hetviz.scene import Scene
+from hetviz.training.input_notes import scaling_note
 from hetviz.training.loop import start
 from hetviz.training.settings import Settings
 from tests.training.toy_graphs import node_set
@@ -28,8 +29,10 @@ def test_a_random_hgt_reads_z_scores_and_says_so():
     features = run.features("person", np.arange(5))
     assert features[:, 0].tolist() == pytest.approx(Z_SCORES)
     assert features[:, 1].tolist() == [0, 1, 2, 0, 3]
-    assert run.feature_names("person") == ("salary (z-score)", "pets")
-    assert "standardised: “salary” of person." in run.scaling
+    assert run.network.feature_names("person") == ("salary (z-score)", "pets")
+    assert "standardised: “salary” of person." in scaling_note(
+        run.graph, run.network.standardised()
+    )
     attention = run.trace(Node("person", 0), 1).terms[0].attention
     assert 0.001 < attention.min() <= attention.max() < 0.95
 
@@ -37,11 +40,14 @@ def test_a_random_hgt_reads_z_scores_and_says_so():
 def test_a_random_rgcn_reads_the_features_as_they_are():
     run = run_of(GRAPH, "rgcn", Scene())
     assert np.array_equal(run.features("person", np.arange(5)), SALARIES)
-    assert (run.feature_names("person"), run.scaling) == (("salary", "pets"), "")
+    assert (
+        run.network.feature_names("person"),
+        scaling_note(run.graph, run.network.standardised()),
+    ) == (("salary", "pets"), "")
 
 
 def test_a_trained_model_names_its_z_scores():
-    run = run_of(GRAPH, "rgcn", Scene(), start(GRAPH, Settings(predict="team")).model_at(0))
+    run = start(GRAPH, Settings(predict="team")).model_at(0).with_edits(Scene())
     assert run.features("person", np.arange(5))[:, 0].tolist() == pytest.approx(Z_SCORES, abs=0.01)
-    assert run.feature_names("person") == ("salary (z-score)", "pets")
-    assert "“salary” of person" in run.scaling
+    assert run.network.feature_names("person") == ("salary (z-score)", "pets")
+    assert "“salary” of person" in scaling_note(run.graph, run.network.standardised())

@@ -48,7 +48,7 @@ def test_every_node_switch_and_what_if_gives_the_librarys_numbers(app):
     app.press("Turn on inverse relations").tab("Layers")
     app.click("[aria-label='Number of layers'] :text-is('2')")
     assert_shows(app, hetviz.Model(ACADEMIC, layers=2).explain("yu"))
-    assert "def forward" in app.tab("Show the code").text(".source")
+    assert "def equations" in app.tab("Show the code").text(".source")
     app.tab("Embedding")
     expect(page.locator(".chart[data-shows=yu] .trace:not(:last-child) .point")).to_have_count(21)
     expect(page.locator(".chart .textpoint text").first).to_have_text("Yu")

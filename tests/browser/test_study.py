@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import hetviz
 from hetviz.course.questions.bank import problem_of
-from hetviz.explain.explanation import explain
+from hetviz.explain.explanation import explanation_of
 from hetviz.figures.html import scene_link
 from hetviz.scene import Place, Scene
 from hetviz.training.defaults import default_settings
@@ -275,7 +275,7 @@ def test_s14_a_mistake_of_a_trained_model_opens_as_an_equation(app, tmp_path):
     app.tab("Mistakes").click(".panel button").press("Open its equation at epoch 4").arrive("rgcn")
     assert "That is wrong" in app.text(".answer")
     node = page.locator(".network").get_attribute("data-shows")
-    view = explain(graph, "rgcn", Scene(node=node), fitted=run.model_at(4))
+    view = explanation_of(run.model_at(4), Scene(node=node))
     expected = pytest.approx(view.trace.total.tolist(), abs=0.0051)
     assert app.numbers(".equation .total .num") == expected
 

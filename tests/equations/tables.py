@@ -124,6 +124,20 @@ def products_table(table, reading):
     _adds_up(reading, [_numbers(row)[0] for row in _rows(table)], cell(stated[1]), stated[0])
 
 
+def weighted_sum(table, reading):
+    """share × vector in each row, the rows' sum, and each function of it."""
+    for row in table.all("tr.term"):
+        product = cell(row.one("td.plain").text) * _vectors(row)[0]
+        reading.check("weighted row", product, _numbers(row), row.text)
+    total, *steps = _rows(table, "tfoot")
+    _adds_up(reading, [_numbers(row) for row in _rows(table)], _numbers(total), total.text)
+    is_whole = "You see" not in table.inside("section").parent.text
+    functions = {"ReLU": relu, "ELU": elu} | ({"softmax": softmax} if is_whole else {})
+    for before, row in zip([total, *steps], steps, strict=False):
+        if function := functions.get(name := row.one("th").text):
+            reading.check(name, function(_numbers(before)), _numbers(row), row.text)
+
+
 def blend_table(card, reading):
     """The GCN's refresher: vector × share = its part."""
     _claim_heading(card, reading)
@@ -221,6 +235,7 @@ LAYOUTS = {
     "table.equation": layer_table,
     "div.attention": attention_bar,
     "table.products": products_table,
+    "table.sum": weighted_sum,
     "li.blend": blend_table,
     "table.mixer": mixer_table,
     "table.four-steps": four_steps,

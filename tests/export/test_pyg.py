@@ -17,7 +17,7 @@ from hetviz.analysis.han_magnn.comparison import compare
 from hetviz.analysis.han_magnn.models import untrained
 from hetviz.analysis.han_magnn.setup import setup_of
 from hetviz.analysis.metapaths import walk_of
-from hetviz.explain.explanation import explain
+from hetviz.explain.explanation import explain, explanation_of
 from hetviz.export.scenes import counts_program, fitted_program, han_program, layers_program
 from hetviz.graph import EdgeSet, Graph, NodeSet, Relation
 from hetviz.metapaths import parse
@@ -158,7 +158,7 @@ def test_one_hot_inputs(run, featured):
 @pytest.mark.parametrize("model", ["rgcn", "hgt"])
 def test_what_ifs_on_a_trained_model(run, model):
     scene = Scene(weights="yours", norm="total", softmax="relation", **EDITS)
-    view = explain(ACADEMIC, model, scene, fitted=randomised(ACADEMIC, model=model))
+    view = explanation_of(randomised(ACADEMIC, model=model), scene)
     assert_every_node(run(program := layers_program(view)), program, view.run.outputs(2))
 
 

@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import given
@@ -8,6 +9,7 @@ from torch_geometric.nn import GCNConv
 
 from hetviz.graph import Node, Relation, Wiring
 from hetviz.layers import GCNLayer, RGCNLayer
+from hetviz.layers.stages import prune
 from hetviz.layers.untyped import undirected
 from tests.layers.cases import (
     G1,
@@ -60,9 +62,9 @@ def test_matches_a_naive_loop_on_the_whole_graph_and_on_cut_outs(graph, one_hot)
         mean = sum(padded(x, u, one_hot) / math.sqrt(len(sets[u]) * len(around)) for u in around)
         z = layer.weight @ mean + layer.bias
         assert_close(output[v.type][v.row], z.relu())
-        part, centre = undirected(wiring).around(v)
+        (part,) = prune(undirected(wiring), {v.type: np.array([v.row])}, 1)
         local = {t: x[t][rows] for t, rows in part.kept.items()}
-        trace = layer(local, part, [centre], whole=wiring)[1][centre]
+        trace = layer.trace(local, part, v._replace(row=0))
         assert {(term.node_type, u) for term in trace.terms for u in term.neighbours} == around
         assert_close((trace.total, sum(t.message for t in trace.terms) + trace.bias), (z, z))
 

@@ -154,7 +154,7 @@ def test_bad_runs_get_a_message():
         ({"model": "hgt", "bases": 2}, "belong to rgcn"),
         ({"model": "hgt", "heads": 3}, "heads, 3, must divide"),
         ({"blocks": 2, "featureless": "one-hot"}, "without blocks"),
-        ({"model": "hgt", "readout": False}, "need a readout"),
+        ({"model": "hgt", "readout": False}, "needs a readout"),
     ],
 )
 def test_bad_settings(changes, message):

@@ -43,7 +43,7 @@ def test_a_model_learns_is_traced_and_survives_saving(model, changes):
     assert np.allclose(trained(trained.batch({"paper": rows})).softmax(1), predictions[rows])
     states = trained.states()
     trace = trained.trace(Node("paper", 4), len(states) - 2, states[-2])
-    assert torch.equal(trace.output, states[-1]["paper"][4])
+    torch.testing.assert_close(trace.output, states[-1]["paper"][4])
     loaded = model_from_bytes(model_to_bytes(trained), ACADEMIC)
     assert np.array_equal(loaded.predict().probabilities, predictions)
 

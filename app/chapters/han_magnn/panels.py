@@ -12,11 +12,8 @@ from hetviz.figures.han_magnn.parts import colours, node_name
 from hetviz.figures.html import Child, Html, action, el, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.palette import stroke
-from hetviz.figures.source import source_code
+from hetviz.figures.source import layer_code
 from hetviz.graph import Node
-from hetviz.layers.han import HANLayer
-from hetviz.layers.magnn import MAGNNLayer
-from hetviz.layers.semantic import SemanticAttention
 from hetviz.training.features import large_columns
 
 MOST_MIDDLES = 6
@@ -66,10 +63,10 @@ def combine(view: Comparison) -> Child:
 
 
 def code(view: Comparison) -> Child:
-    listings = (
-        (formula("HAN: {z_P} = {ELU}( {Σ_N} {α_P} {h_u} )"), HANLayer.attend),
-        (formula("MAGNN: {z_P} = {ELU}( {Σ_p} {α_P} {c_p} )"), MAGNNLayer.attend),
-        (encoder_formula(view.models.magnn.encoder), MAGNNLayer.shares),
-        (formula(VOTE), SemanticAttention.forward),
+    han = formula("HAN: {z_P} = {ELU}( {Σ_N} {α_P} {h_u} )"), formula(VOTE)
+    magnn = formula("MAGNN: {z_P} = {ELU}( {Σ_p} {α_P} {c_p} )")
+    return (
+        (el("div.formulas", han), layer_code(view.models.han)),
+        el("div.formulas", magnn, encoder_formula(view.models.magnn.encoder)),
+        layer_code(view.models.magnn),
     )
-    return [(el("div.formulas", text), source_code(function)) for text, function in listings]

@@ -13,7 +13,6 @@ from chapters.labelled import (
 from chapters.shell import Tab, assemble, graph_view, shown, tabs
 from chapters.training.sentences import about_epoch, note_other_epoch, progress, too_few
 from chapters.training.state import JOB, State, settings_of, state_of, training_job
-from hetviz.analysis.fitted import class_chances
 from hetviz.analysis.progress import snapshot
 from hetviz.figures.html import Child, action, el, join, notice, setting
 from hetviz.figures.layout import shortened
@@ -139,7 +138,7 @@ def _chosen(visit: Visit, state: State) -> Child:
     verdict: Child = f"Only nodes of the type {model.labels.node_type} have a class to predict."
     if node.type == model.labels.node_type:
         output = torch.from_numpy(state.shown.predictions.embeddings[node.row])
-        verdict = fitted_verdict(model, node, class_chances(model, node, output) or {})
+        verdict = fitted_verdict(model, node, model.chances(output))
     opens = model.settings.model in MODELS and primary(
         f"Open its equation at epoch {state.epoch}",
         action("open-equation"),

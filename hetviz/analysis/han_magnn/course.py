@@ -5,12 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from hetviz.analysis.han_magnn.models import Inputs, Models
+from hetviz.analysis.han_magnn.models import Models
 from hetviz.analysis.han_magnn.setup import MOST_INSTANCES, Setup, labels_for
 from hetviz.caching import cached_on_first_argument
 from hetviz.graph import Graph
-from hetviz.layers.han import HANLayer
-from hetviz.layers.magnn import MAGNNLayer
 from hetviz.scene import Scene
 from hetviz.scene.choices import WIDTH
 from hetviz.scene.han_magnn import EPOCHS
@@ -63,10 +61,7 @@ class Course:
 
     @cached_on_first_argument(2)
     def models_at(self, epoch: int) -> Models:
-        han, magnn = self.han.model_at(epoch), self.magnn.model_at(epoch)
-        (first,), (second,) = han.layers, magnn.layers
-        assert isinstance(first, HANLayer) and isinstance(second, MAGNNLayer)
-        return Models(first, second, Inputs(han.inputs(), magnn.inputs()), epoch)
+        return Models((self.han.model_at(epoch), self.magnn.model_at(epoch)))
 
 
 class Moment(NamedTuple):

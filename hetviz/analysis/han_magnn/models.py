@@ -1,9 +1,10 @@
-"""The two narrow models that the page shows, before any training."""
+"""The two narrow networks that the page shows, and their weights before any training."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import cast
 
 import numpy as np
 import torch
@@ -14,27 +15,36 @@ from hetviz.graph import Graph
 from hetviz.layers.han import HANLayer
 from hetviz.layers.magnn import MAGNNLayer
 from hetviz.metapaths import Metapath
+from hetviz.models import SPECS
+from hetviz.models.network import Network
 from hetviz.scene.choices import WIDTH, InstanceEncoder
 from hetviz.training.features import feature_matrix
 
 _SPREAD = 3  # sets the shares α and β visibly apart
 
 
-class Inputs(NamedTuple):
-    """Each model's projected vectors, by node type."""
-
-    han: Mapping[str, Tensor]
-    magnn: Mapping[str, Tensor]
-
-
 @dataclass(frozen=True, eq=False)
 class Models:
-    """One head each, so that a row has one α."""
+    """HAN, then MAGNN, with one layer and one head each, so that a row has one α."""
 
-    han: HANLayer
-    magnn: MAGNNLayer
-    inputs: Inputs
-    epoch: int | None = None  # None is untrained
+    networks: tuple[Network, ...]
+
+    @property
+    def han(self) -> HANLayer:
+        return cast(HANLayer, self.networks[0].layers[0])
+
+    @property
+    def magnn(self) -> MAGNNLayer:
+        return cast(MAGNNLayer, self.networks[1].layers[0])
+
+    @cached_property
+    def inputs(self) -> list[Mapping[str, Tensor]]:
+        return [network.inputs() for network in self.networks]
+
+    @property
+    def epoch(self) -> int | None:
+        """None is untrained."""
+        return self.networks[0].epoch
 
 
 @cached_on_first_argument(8)
@@ -57,7 +67,8 @@ def untrained(
         magnn.target_attention[path].abs_()
         magnn.instance_attention[path].abs_().mul_(_SPREAD)
     h = {kind: _vectors(graph, kind, seed) for path in paths for kind in path.types}
-    return Models(han, magnn, Inputs(h, h))
+    both = {"han": han, "magnn": magnn}.items()
+    return Models(tuple(Network(graph, SPECS[m], [layer], graph.wiring(), h) for m, layer in both))
 
 
 def keeps_features(graph: Graph, kind: str) -> bool:

@@ -12,7 +12,7 @@ from hetviz.metapaths.routes import Routes, routes_of
 from hetviz.scene import Scene
 from hetviz.scene.metapaths import MOST_HOPS
 from hetviz.scene.resolve import target_of
-from hetviz.training.architectures import graph_as_read
+from hetviz.training.features import graph_as_read
 from hetviz.training.labels import Labels, labels_of, predictable
 from hetviz.training.metapath_models import default_metapaths
 from hetviz.training.settings import Settings

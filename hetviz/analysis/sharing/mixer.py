@@ -7,11 +7,10 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
-from hetviz.analysis.presets import available_weights
-from hetviz.analysis.stack import input_widths
 from hetviz.caching import cached_on_first_argument
 from hetviz.errors import InputError
-from hetviz.explain.run import run_of
+from hetviz.explain.presets import available_weights
+from hetviz.explain.run import input_widths, run_of
 from hetviz.graph import Graph, Relation
 from hetviz.layers import InputProjection, RGCNLayer, RGCNTrace
 from hetviz.layers.decomposition import BlockWeights

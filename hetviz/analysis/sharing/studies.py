@@ -10,7 +10,7 @@ from hetviz.analysis.sharing.sweep import SEEDS, Sweep, sweep, variants_for
 from hetviz.caching import cached_on_first_argument
 from hetviz.errors import InputError
 from hetviz.graph import Graph
-from hetviz.training.architectures import graph_as_read, wiring_for
+from hetviz.training.features import graph_as_read, wiring_for
 from hetviz.training.input_notes import copies_note
 from hetviz.training.labels import predictable
 from hetviz.training.links.runs import link_memory

@@ -9,7 +9,7 @@ from jaxtyping import Bool
 
 from hetviz.graph import Graph, Split
 from hetviz.layers import RGCNLayer
-from hetviz.training.architectures import graph_as_read, wiring_for
+from hetviz.training.features import graph_as_read, wiring_for
 from hetviz.training.labels import labels_of
 from hetviz.training.loop import start
 from hetviz.training.settings import Settings

@@ -150,7 +150,7 @@ def shared_beta(random: Random) -> Problem | None:
     assert offered is not None
     paths = tuple(offered.routes)
     models = untrained(graph, paths, "mean", seed)
-    every = models.han(models.inputs.han, offered.wiring, [node])[1][node].terms
+    every = models.han(models.inputs[0], offered.wiring, [node])[1][node].terms
     least, *_, most = sorted(every, key=lambda term: term.importance)
     if not apart([most.beta / (least.beta + most.beta)], [0.5]):
         return None
@@ -166,7 +166,7 @@ def shared_beta(random: Random) -> Problem | None:
     )
     setup = setup_of(graph, where.scene)
     assert setup is not None
-    traces = models.han(models.inputs.han, setup.wiring, voters)[1]
+    traces = models.han(models.inputs[0], setup.wiring, voters)[1]
     terms = traces[node].terms
     votes = torch.tensor([[term.vote for term in traces[voter].terms] for voter in voters])
     name, labels = graph.name_of(node), [setup.label(term.path) for term in terms]
