@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from hetviz.metapaths import (
     Ranking,
     TooMuchWork,
     best_paths,
+    count_matrix,
     joining,
     label,
     parse,
@@ -25,7 +27,7 @@ from hetviz.metapaths.groups import Between
 from hetviz.metapaths.joining import RankedPaths
 from hetviz.metapaths.pathsim import why_no_pathsim
 from hetviz.metapaths.presets import opening, presets_from, typical_node
-from hetviz.metapaths.steps import Counts
+from hetviz.metapaths.steps import Counts, step_of
 from hetviz.scene import Scene
 from hetviz.scene.metapaths import MOST_HOPS
 
@@ -75,6 +77,11 @@ class Walk:
         return self.graph.wiring().hops(self.start, len(self.path))
 
     @cached_property
+    def plain_totals(self) -> list[int]:
+        """From hop 1 on, how many other nodes a plain GNN has reached."""
+        return list(accumulate(sum(map(len, found.values())) for found in self.plain[1:]))
+
+    @cached_property
     def left_out(self) -> dict[str, Rows]:
         """What a plain GNN with as many layers reaches, and the walk never touches."""
         found = {}
@@ -116,6 +123,30 @@ class Walk:
     @cached_on_first_argument(2)
     def best_paths(self, end: Node, damping: float) -> RankedPaths:
         return best_paths(self.graph.wiring(), self.path, self.start, end, damping, QUICK_PATHS)
+
+    def returns_of(self, other: Node) -> int:
+        """Another node's round trips along the same metapath."""
+        return walk_of(self.graph, self.path, other).returns
+
+    def returns_by(self, pathsim: Ranking, rows: Rows) -> np.ndarray:
+        """The same for many neighbours at once: PathSim's formula, solved for them."""
+        return 2 * self.reached[-1][rows].astype(float) / pathsim.values[rows] - self.returns
+
+    def shared_with(self, other: "Walk") -> int:
+        """How many neighbours both reach."""
+        if self.path.end != other.path.end:
+            return 0
+        return int(((self.reached[-1] > 0) & (other.reached[-1] > 0)).sum())
+
+    def followed(self, hop: int) -> tuple[Rows, Rows]:
+        """The sources and targets of the edges that this hop takes."""
+        step = step_of(self.graph.wiring(), self.path.relations[hop - 1])
+        is_taken = (self.reached[hop - 1] > 0)[step.sources]
+        return step.sources[is_taken], step.targets[is_taken]
+
+    def matrix(self, hop: int) -> np.ndarray:
+        """The counts after this hop from every start. Only for a small graph."""
+        return count_matrix(self.graph.wiring(), Metapath(self.path.relations[:hop])).toarray()
 
     def first_other(self, ranking: Ranking) -> Node | None:
         """The best neighbour that is not the start."""

@@ -15,6 +15,14 @@ from hetviz.scene import Scene
 from hetviz.scene.choices import MOST_LAYERS
 from hetviz.scene.resolve import target_of, wiring_of
 
+STANDARD_ERRORS = 3  # a smaller gap between two mean errors may be the luck of the draws
+
+
+def is_within_luck(one: np.ndarray, other: np.ndarray) -> bool:
+    """Whether two samplers' mean errors are too close to tell apart, given each draw's error."""
+    variance = sum(errors.var() / len(errors) for errors in (one, other))
+    return bool(abs(one.mean() - other.mean()) <= STANDARD_ERRORS * np.sqrt(variance))
+
 
 @dataclass(frozen=True, eq=False)
 class SamplingStudy:

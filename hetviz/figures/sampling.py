@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from hetviz.analysis.sampling import SamplingStudy
+from hetviz.analysis.sampling import SamplingStudy, is_within_luck
 from hetviz.figures.formulas import formula
 from hetviz.figures.html import Html, el, join, notice
 from hetviz.figures.numbers import counted, fine, fine_percent, number, spoken, tied
@@ -15,7 +15,6 @@ from hetviz.graph import Node
 from hetviz.graph.sampling import Sample, Sampler
 
 MOST_ROWS = 7
-STANDARD_ERRORS = 3  # a smaller gap between two mean errors may be the luck of the draws
 SAMPLERS = {
     Sampler.POOLED: "pooled",
     Sampler.STRATIFIED: "by relation",
@@ -71,8 +70,7 @@ def error_verdict(distances: Mapping[Sampler, np.ndarray]) -> str:
     best = min(means, key=means.__getitem__)
 
     def is_level(sampler: Sampler) -> bool:
-        variance = sum(distances[s].var() / len(distances[s]) for s in (sampler, best))
-        is_close = means[sampler] - means[best] <= STANDARD_ERRORS * math.sqrt(variance)
+        is_close = is_within_luck(distances[sampler], distances[best])
         return is_close or tied(means[sampler], means[best])
 
     level = list(filter(is_level, distances))

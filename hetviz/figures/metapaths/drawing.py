@@ -51,13 +51,11 @@ def _whole(
 
 
 def _followed(walk: Walk, hops: Iterable[int]) -> list[Edge]:
-    edges = []
-    for hop in hops:
-        relation = walk.path.relations[hop - 1]
-        index = walk.graph.wiring().edges[relation]
-        taken = index[:, (walk.reached[hop - 1] > 0)[index[0]]]
-        edges += [Edge(relation, u, v) for u, v in taken.T.tolist()]
-    return edges
+    return [
+        Edge(walk.path.relations[hop - 1], u, v)
+        for hop in hops
+        for u, v in np.transpose(walk.followed(hop)).tolist()
+    ]
 
 
 def start_drawing(graph: Graph, start: Node) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """The walk as a layered flow: a column per hop, with the walks that reach each node."""
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from hetviz.figures.palette import palette_of
 from hetviz.graph import Edge, Node
 from hetviz.graph.wiring import Rows
 from hetviz.metapaths import Ranking
-from hetviz.metapaths.steps import step_of
 
 LINES = 6
 _TIPS = {
@@ -52,7 +50,7 @@ def flow(walk: Walk, hop: int, partner: Node | None, stressed: bool) -> Html:
             heads.append(el("div.mp-head", palette.node_type(kind)))
         nodes = _nodes(walk, place, shown[place], partner) if place <= hop else _unseen(walk, place)
         body.append(el("div.mp-layer" + ".result" * (0 < place <= hop), nodes))
-    plain = list(accumulate(sum(map(len, found.values())) for found in walk.plain[1:]))
+    plain = walk.plain_totals
     totals = list(zip(_TIPS, (walk.instances[1:], walk.distinct[1:], plain), strict=True))
     return el(
         "div.scrolls",
@@ -127,9 +125,7 @@ def _nodes(walk: Walk, place: int, rows: Rows, partner: Node | None) -> Iterator
 
 def _ribbons(walk: Walk, place: int, shown: Sequence[Rows], leads: np.ndarray | None) -> list[Html]:
     palette, relation = palette_of(walk.graph), walk.path.relations[place - 1]
-    step, before = step_of(walk.graph.wiring(), relation), walk.reached[place - 1]
-    live = np.flatnonzero((before > 0)[step.sources])
-    sources, targets = step.sources[live], step.targets[live]
+    (sources, targets), before = walk.followed(place), walk.reached[place - 1]
 
     def lines(at: int, rows: Rows) -> Rows:
         line = np.full(len(walk.reached[at]), len(shown[at]))

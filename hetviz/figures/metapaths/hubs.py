@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hetviz.analysis.metapaths import Walk, walk_of
+from hetviz.analysis.metapaths import Walk
 from hetviz.figures.charts import Chart, axis, chart, literal, rounded
 from hetviz.figures.metapaths.parts import leaders, score, short_name
 from hetviz.figures.numbers import counted
@@ -23,7 +23,7 @@ def hubs_sentence(walk: Walk, pathsim: Ranking) -> str:
         for rows in (by_count, by_pathsim)
     )
     name, hub_name, peer_name = (short_name(graph, node) for node in (walk.start, hub, peer))
-    hubs, peers = (walk_of(graph, walk.path, node).returns for node in (hub, peer))
+    hubs, peers = walk.returns_of(hub), walk.returns_of(peer)
     if hub == peer:
         first = "first" if len(by_count) == len(by_pathsim) == 1 else "first or joint first"
         return (
@@ -62,8 +62,7 @@ def hubs_chart(walk: Walk, pathsim: Ranking) -> Chart:
             "type": "scatter",
             "mode": "markers",
             "name": literal(name),
-            # PathSim's formula, solved for the neighbour's own round trips.
-            "x": rounded(2 * counts[rows] / pathsim.values[rows] - counts[start]),
+            "x": rounded(walk.returns_by(pathsim, rows)),
             "y": rounded(values[rows]),
             "text": [literal(walk.graph.name_of(Node(walk.path.end, r))) for r in rows.tolist()],
             "hoverinfo": "text+x+y",

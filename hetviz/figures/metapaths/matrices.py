@@ -10,7 +10,7 @@ from hetviz.figures.metapaths.parts import short_name
 from hetviz.figures.palette import palette_of
 from hetviz.figures.table import Cell, cell
 from hetviz.graph import Node
-from hetviz.metapaths import Metapath, count_matrix, label
+from hetviz.metapaths import Metapath, label
 
 
 def product(walk: Walk, hop: int) -> Html:
@@ -43,7 +43,7 @@ def _titled(title: Child, table: Html) -> Html:
 
 def _counts(walk: Walk, hop: int) -> Html:
     graph, path = walk.graph, Metapath(walk.path.relations[:hop])
-    counts = count_matrix(graph.wiring(), path).toarray()
+    counts = walk.matrix(hop)
 
     def entry(u: Node, v: Node) -> Cell:
         is_own, count = u == walk.start, int(counts[u.row, v.row])

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from hetviz.analysis.metapaths import Walk, walk_of
+from hetviz.analysis.metapaths import Walk
 from hetviz.figures.formulas import formula, symbol
 from hetviz.figures.html import Child, Html, el, join
 from hetviz.figures.metapaths.parts import (
@@ -110,7 +110,7 @@ def count_card(walk: Walk, partner: Node) -> Html:
 def pathsim_card(walk: Walk, partner: Node, value: float) -> Html:
     start = walk.start
     shared, own = walk.between(partner).count, walk.returns
-    theirs = walk_of(walk.graph, walk.path, partner).returns
+    theirs = walk.returns_of(partner)
     pairs = ((start, partner, shared), (start, start, own), (partner, partner, theirs))
     terms = [(_entry(walk, one, other), count, "") for one, other, count in pairs]
     return join(

@@ -97,7 +97,7 @@ def left_out_table(walk: Walk) -> Html:
 def comparison(one: Walk, other: Walk) -> Html:
     graph, palette = one.graph, palette_of(one.graph)
     same_type = one.path.end == other.path.end
-    both = int(((one.reached[-1] > 0) & (other.reached[-1] > 0)).sum()) if same_type else 0
+    both = one.shared_with(other)
 
     def side(name: str, walk: Walk, rival: Walk) -> Html:
         table = Table(name, "neighbour", "reached", count_column("count", score))
