@@ -72,10 +72,32 @@ class Side:
         """Which encodings the edits changed."""
         return ((self.term.encodings - self.old_term.encodings).abs() > NEGLIGIBLE).any(1).numpy()
 
+    def weighted(self, rows: list[int]) -> tuple[Tensor, Tensor]:
+        """What these rows add to the metapath's embedding, now and with no edit."""
+        now, old = (
+            (t.attention[rows] * t.encodings[rows]).sum(0) for t in (self.term, self.old_term)
+        )
+        return now, old
+
+    @cached_property
+    def changes(self) -> list[float]:
+        """The largest change in the encodings, α, z, β and the output."""
+        now, old = (
+            (term.encodings, term.attention, term.embedding, _betas(trace), trace.output)
+            for trace, term in ((self.trace, self.term), (self.before, self.old_term))
+        )
+        return [
+            float((a - b).abs().max()) if a.numel() else 0 for a, b in zip(now, old, strict=True)
+        ]
+
     @property
     def shift(self) -> float:
         """The largest change in a number of the output."""
-        return float((self.trace.output - self.before.output).abs().max())
+        return self.changes[-1]
+
+
+def _betas(trace: MetapathTrace) -> Tensor:
+    return trace.output.new_tensor([term.beta for term in trace.terms])
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +126,12 @@ class Comparison:
 
     def neighbour(self, row: int) -> Node:
         return Node(self.setup.opened.start, int(self.han.term.nodes[row, 0]))
+
+    @property
+    def turns(self) -> list[list[float]]:
+        """In degrees, how far MAGNN's rotation turns each place of the open metapath."""
+        layer, path = self.models.magnn, self.setup.opened
+        return layer.turns_ahead(path).rad2deg().tolist() if layer.encoder == "rotation" else []
 
     @cached_property
     def middles(self) -> list[Node]:

@@ -34,7 +34,7 @@ def encoding(view: Comparison) -> Child:
         return el("p.empty", "No instance ends here. Choose another node or another metapath.")
     row = side.order[side.place]
     nodes, shares = view.instance(row), side.term.shares[row]
-    turns = layer.turns_ahead(path).rad2deg().tolist() if layer.encoder == "rotation" else []
+    turns = view.turns
     columns = Column("vector", "td.middle", vector), Column("operation", "td.middle")
     table = Table("encoding", "node", *columns, Column("part", "td.middle.result", vector))
     for place, node in enumerate(nodes):

@@ -1,7 +1,5 @@
 """The four steps as one table: find, encode and aggregate across it, and combine beneath."""
 
-from torch import Tensor
-
 from hetviz.analysis.han_magnn.comparison import NEGLIGIBLE, ROWS, Comparison, Side
 from hetviz.figures.csv_rows import tabulated
 from hetviz.figures.formulas import formula
@@ -118,14 +116,9 @@ def _dropped(view: Comparison, row: int) -> str:
     return ": ".join(remarks)
 
 
-def _product(attention: Tensor, encodings: Tensor, rows: list[int]) -> Tensor:
-    return (attention[rows] * encodings[rows]).sum(0)
-
-
 def _weighted(side: Side, rows: list[int]) -> tuple[Cell, Cell]:
     share = side.term.attention[rows].sum().item()
-    now, old = (_product(t.attention, t.encodings, rows) for t in (side.term, side.old_term))
-    return share_cell(share, fine(share)), compared_cell(now, old)
+    return share_cell(share, fine(share)), compared_cell(*side.weighted(rows))
 
 
 def _others(side: Side, rest: list[int]) -> tuple[Cell, ...]:
