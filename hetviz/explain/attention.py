@@ -102,13 +102,21 @@ def listed_edges(view: Explanation[HGTTrace]) -> list[Attended]:
     ]
 
 
-def unlisted_attention(view: Explanation[HGTTrace]) -> tuple[int, list[float]]:
-    """How many edges are not listed, and their attention in each head."""
-    terms, listed = view.trace.terms, listed_edges(view)
-    rest = view.trace.query.new_zeros(len(view.trace.query))
-    rest = sum((term.attention.sum(0) for term in terms), rest)
-    rest = rest - sum(edge.term.attention[edge.place] for edge in listed)
-    return sum(len(term.neighbours) for term in terms) - len(listed), rest.tolist()
+def total_attention(view: Explanation[HGTTrace]) -> torch.Tensor:
+    """In each head."""
+    none = view.trace.query.new_zeros(len(view.trace.query))
+    return sum((term.attention.sum(0) for term in view.trace.terms), none)
+
+
+def unlisted_attention(view: Explanation[HGTTrace]) -> tuple[int, list[float], list[float]]:
+    """How many edges are not listed, their attention in each head, and what they add."""
+    listed = listed_edges(view)
+    count = sum(len(term.neighbours) for term in view.trace.terms) - len(listed)
+    if not count:
+        return 0, [], []
+    attention = total_attention(view) - sum(edge.term.attention[edge.place] for edge in listed)
+    added = view.trace.total - sum(edge.weighted_message for edge in listed)
+    return count, attention.tolist(), added.tolist()
 
 
 def followed_edge(view: Explanation[HGTTrace]) -> Attended | None:

@@ -5,6 +5,7 @@ from hetviz.explain.attention import (
     denominator,
     listed_edges,
     relation_shares,
+    total_attention,
     unlisted_attention,
 )
 from hetviz.explain.explanation import Explanation
@@ -42,12 +43,11 @@ def equation(view: View) -> Html:
     table.section("tbody")
     for edge in listed:
         table.add(*_edge_cells(view, edge), row="tr.edge", data_link=palette.edge_link(edge.edge))
-    left_out, unlisted = unlisted_attention(view)
+    left_out, unlisted, rest = unlisted_attention(view)
     if left_out:
-        rest = trace.total - sum(edge.weighted_message for edge in listed)
         title = cell("th", f"{counted(left_out, 'more edge')}, all counted", colspan=2 + heads)
-        table.add(title, *unlisted, *number_cells(rest.tolist()), row="tr.folded")
-    attention = sum((term.attention.sum(0) for term in trace.terms), trace.query.new_zeros(heads))
+        table.add(title, *unlisted, *number_cells(rest), row="tr.folded")
+    attention = total_attention(view)
     title = cell("th", "add the rows: ", formula("{agg}"), colspan=2 + heads)
     table.section("tfoot")
     table.add(title, *attention.tolist(), *number_cells(trace.total.tolist()), row="tr.total")
