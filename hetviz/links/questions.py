@@ -71,6 +71,13 @@ class Ranking:
             return int(place)
         raise InputError(f"{self.split.graph.name_of(node)} is no candidate for this query.")
 
+    def tied_places(self, place: int, struck: Mask | None = None) -> tuple[int, int]:
+        """The first and last rank, from 1, of the candidates that score like this one."""
+        rivals = self.scores if struck is None else self.scores[~struck]
+        return int((rivals > self.scores[place]).sum()) + 1, int(
+            (rivals >= self.scores[place]).sum()
+        )
+
     def standing(self, answer: Node, ties: Ties = "realistic", filtered: bool = True) -> Standing:
         place = self.place_of(answer)
         rivals = ~(self.known & filtered)

@@ -62,6 +62,11 @@ class Standing:
 Round = dict[str, Standing]
 
 
+def pooled(trace: GCNTrace) -> list[float]:
+    """The one sum that reaches a GCN's weights."""
+    return torch.stack([term.shares @ term.inputs for term in trace.terms]).sum(0).tolist()
+
+
 def _standing(run: Run[Classifier]) -> Standing:
     epoch = run.epochs[-1]
     model = run.model_at(epoch.number)

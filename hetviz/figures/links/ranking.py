@@ -33,11 +33,10 @@ def _places(ranking: Ranking, question: Question, most: int) -> list[int]:
     return [*range(most - 4), *range(answer - 1, min(answer + 2, len(ranking)))]
 
 
-def _place_among(scores: np.ndarray, place: int, struck: np.ndarray | None = None) -> int | str:
+def _place_among(ranking: Ranking, place: int, struck: np.ndarray | None = None) -> int | str:
     """Tied candidates share a range of places, within which the tie rule picks."""
-    rivals = scores if struck is None else scores[~struck]
-    first, last = (rivals > scores[place]).sum() + 1, (rivals >= scores[place]).sum()
-    return int(first) if first == last else f"{first:,}–{last:,}"
+    first, last = ranking.tied_places(place, struck)
+    return first if first == last else f"{first:,}–{last:,}"
 
 
 def candidates(ranking: Ranking, question: Question, filtered: bool, most: int = MOST_ROWS) -> Html:
@@ -67,15 +66,9 @@ def candidates(ranking: Ranking, question: Question, filtered: bool, most: int =
         link = palette.node_link(candidate.node)
         if candidate.fits_type:
             link += " " + palette.edge_link(question.completed(candidate.node))
-        kept = (
-            "–"
-            if struck[place]
-            else _place_among(ranking.scores, place, struck)
-            if filtered
-            else None
-        )
+        kept = "–" if struck[place] else _place_among(ranking, place, struck) if filtered else None
         table.add(
-            _place_among(ranking.scores, place),
+            _place_among(ranking, place),
             kept,
             cell("th", palette.node(candidate.node), data_tip=graph.name_of(candidate.node)),
             cell("td.plain.score", scores[place], value=candidate.score),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hetviz.analysis.why_types.contest import EPOCHS, MODELS, Outcome, Round
+from hetviz.analysis.why_types.contest import EPOCHS, MODELS, Outcome, Round, pooled
 from hetviz.analysis.why_types.viewers import TWINS, viewers_graph
 from hetviz.figures.charts import Chart, axis, chart, rounded
 from hetviz.figures.formulas import symbol
@@ -107,11 +107,10 @@ def standings(current: Round) -> Html:
 def _heard(trace: GCNTrace | RGCNTrace) -> Child:
     palette = palette_of(viewers_graph(True))
     if isinstance(trace, GCNTrace):
-        pooled = sum(term.shares @ term.inputs for term in trace.terms)
         tip = "Itself and both films, padded, each divided by √(degree × degree), and added up."
         if len(trace.input) > 2:
             tip += " The last two numbers come from the one-hot types: viewer and film."
-        return el("span", "one sum ", vector(rounded(pooled)), data_tip=tip)
+        return el("span", "one sum ", vector(rounded(pooled(trace))), data_tip=tip)
     return [
         el(
             "span",
