@@ -31,12 +31,17 @@ def edge_rows(drawing: dict[str, Any]) -> CsvRows:
 
 
 def point_rows(chart: Chart) -> CsvRows:
-    x, y = (chart["layout"][f"{axis}axis"]["title"]["text"] or axis for axis in "xy")
-    rows: CsvRows = [("series", "label", x, y, "error above", "error below")]
+    def title(axis: str) -> str:
+        return chart["layout"][f"{axis[0]}axis{axis[1:]}"]["title"]["text"] or axis
+
+    has_panels = "yaxis2" in chart["layout"]
+    y = "y" if has_panels else title("y")
+    rows: CsvRows = [("panel", "series", "label", title("x"), y, "error above", "error below")]
     # A series with no name and no tip only decorates, like the ring around the target.
     for series in (s for s in chart["data"] if s.get("name") or s.get("hoverinfo") != "skip"):
         count, error = len(series["y"]), series.get("error_y", {})
         columns = (
+            title(series.get("yaxis", "y")) if has_panels else None,
             series.get("name"),
             series.get("hovertext", series.get("text")),
             series.get("x", list(range(count))),

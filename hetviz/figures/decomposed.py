@@ -100,4 +100,5 @@ def _steps(view: View, terms: list[RelationTerm]) -> Html:
     for place, basis in enumerate([] if bases is None else bases[:MOST_BASES], 1):
         arrays[f"basis {place}"] = basis
     steps = _projection(view), (_composed(view, term) for term in terms)
-    return el("ol.steps", steps, data_numbers=tabulated_arrays("decomposition", arrays))
+    numbers = bool(arrays) and tabulated_arrays("decomposition", arrays)
+    return el("ol.steps", steps, data_numbers=numbers)

@@ -18,6 +18,7 @@ from hetviz.course.questions import (
 )
 from hetviz.course.questions.problem import Problem, Setter
 from hetviz.errors import unknown
+from hetviz.figures.csv_rows import EXPORT
 from hetviz.scene.questions import SEEDS
 
 _MOST_DRAWS = 5000
@@ -71,8 +72,13 @@ TOPICS = {
 QUESTIONS = {name: question for topic in TOPICS.values() for name, question in topic.items()}
 
 
-@lru_cache(256)
 def problem_of(name: str, seed: int = 0) -> Problem:
+    """An export needs the figures drawn anew, to collect their numbers."""
+    return (_problem.__wrapped__ if EXPORT.get() else _problem)(name, seed)
+
+
+@lru_cache(256)
+def _problem(name: str, seed: int) -> Problem:
     """It is drawn again until no known mistake gives the right answer."""
     if name not in QUESTIONS:
         raise unknown("question", name, QUESTIONS)
