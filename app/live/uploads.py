@@ -17,6 +17,7 @@ _ROUTE = re.compile(r"/_stcore/upload_file/([^/]+)/")
 
 def stored_sizes() -> dict[str, list[int]]:
     """The bytes of each uploaded file, by Streamlit session."""
+    # Private: nothing public says what is stored, and without that uploads have no bound.
     manager: Any = runtime.get_instance().uploaded_file_mgr
     sessions = dict(manager.file_storage)
     return {key: [len(f.data) for f in list(files.values())] for key, files in sessions.items()}

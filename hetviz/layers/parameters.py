@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Generic, NamedTuple, TypeVar, cast
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -28,7 +28,7 @@ class Owned(nn.Module, Generic[Owner]):
             self.register_parameter(self.owners[owner], nn.Parameter(value))
 
     def __getitem__(self, owner: Owner) -> Tensor:
-        return _parameter(self, self.owners[owner])
+        return getattr(self, self.owners[owner])
 
 
 class Selection(NamedTuple):
@@ -55,7 +55,7 @@ class Stacked(nn.Module):
     def __getitem__(self, relation: Relation) -> Tensor:
         """A view, so writing to it changes the layer."""
         name, place = self.owners[relation]
-        return _parameter(self, name)[place]
+        return getattr(self, name)[place]
 
     def matrix(self, relation: Relation) -> Tensor:
         """A copy, for a trace."""
@@ -63,18 +63,13 @@ class Stacked(nn.Module):
 
     def select(self, relations: Sequence[Relation]) -> Selection:
         """For relations of one shape, without a copy."""
-        stack = _parameter(self, self.owners[relations[0]][0])
+        stack = getattr(self, self.owners[relations[0]][0])
         return Selection(stack, np.array([self.owners[r][1] for r in relations]))
 
     def gather(self, relations: Sequence[Relation]) -> Tensor:
         """For relations of one shape, a copy in their order."""
         stack, places = self.select(relations)
         return stack.index_select(0, torch.from_numpy(places))
-
-
-def _parameter(module: nn.Module, name: str) -> Tensor:
-    """`getattr`, without the slow fallback by which a module finds its parameters."""
-    return cast(Tensor, module._parameters[name])
 
 
 def in_order(stack: Tensor) -> Selection:

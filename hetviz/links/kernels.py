@@ -37,6 +37,8 @@ class _Product(Operation):
 
 
 def _linear(a: Tensor, b: Tensor) -> Tensor:
+    """Private to torch. For 1,024 × 200 × 14,541 it takes 64 ms of CPU on an EPYC, where `@` takes
+    110 ms and the public `to_mkldnn` 101 ms."""
     result: Tensor = torch.ops.mkldnn._linear_pointwise(
         a.detach().contiguous(), b.detach(), None, "none", [], ""
     )

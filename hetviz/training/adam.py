@@ -9,7 +9,10 @@ from hetviz.layers.parameters import Undecayed
 
 
 class Adam:
-    """Equal to `torch.optim.Adam(fused=True)`, whose kernel it calls."""
+    """Equal to `torch.optim.Adam(fused=True)`, whose private kernel it calls.
+
+    For 12 small matrices the kernel takes 7 µs of CPU, and torch's functional `adam` 36 µs.
+    """
 
     def __init__(
         self,

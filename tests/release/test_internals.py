@@ -9,13 +9,23 @@ import sys
 import tomllib
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
+import pytest
 import streamlit
+import torch
 from streamlit import config
+from streamlit.runtime import Runtime
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.uploaded_file_manager import UploadedFileRec
 from streamlit.web import cli
 
+from hetviz.links import kernels
 from hetviz.paths import APP
+from hetviz.training.adagrad import Adagrad
+from hetviz.training.adam import Adam
 from live.files import FILES, STYLES
+from live.uploads import stored_sizes
 
 STREAMLIT = Path(streamlit.__file__).parent
 SCRIPTS = sorted((APP / "components").glob("*.js"))
@@ -79,6 +89,47 @@ def test_vis_network_has_the_private_members_that_we_use():
         assert f"this.body.{member}" in theirs, member
     for method in set(re.findall(r"\.edgeType\.(\w+)\(", ours)):
         assert f"this.edgeType.{method}(" in theirs, method
+
+
+def test_plotly_has_the_private_members_that_place_a_point():
+    ours, theirs = joined(SCRIPTS), joined([FILES["plotly.js"]])
+    for member in ("._fullLayout", "._offset", ".d2p", ".calcdata", ".ct"):
+        assert member in ours, f"{member} no longer needs a guard"
+        assert re.search(re.escape(member) + "=", theirs), member
+
+
+def test_streamlit_keeps_uploads_where_we_measure_them(monkeypatch):
+    manager = MemoryUploadedFileManager("/upload")
+    manager.add_file("session", UploadedFileRec("id", "a.csv", "text/csv", b"abc"))
+    assert isinstance(Runtime.uploaded_file_mgr, property)
+    monkeypatch.setattr(Runtime, "instance", lambda: SimpleNamespace(uploaded_file_mgr=manager))
+    assert stored_sizes() == {"session": [3]}
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [(Adam, torch.optim.Adam), (Adagrad, torch.optim.Adagrad)]
+)
+def test_torchs_private_kernels_step_as_its_optimisers_do(ours, theirs):
+    a, b = (torch.linspace(-1, 2, 6, requires_grad=True) for _ in range(2))
+    own, public = ours([a], 0.1, 0.01), theirs([b], lr=0.1, weight_decay=0.01)
+    for _ in range(3):
+        own.step((a**3).sum())
+        public.zero_grad()
+        (b**3).sum().backward()
+        public.step()
+    torch.testing.assert_close(a, b)
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="This torch has no oneDNN.")
+def test_torchs_private_product_multiplies():
+    a, b = torch.arange(6.0).reshape(2, 3), torch.arange(12.0).reshape(4, 3)
+    assert torch.equal(kernels._linear(a, b), a @ b.T)
+
+
+def test_no_other_private_part_of_torch_is_used():
+    source = joined([*APP.rglob("*.py"), *(APP.parent / "hetviz").rglob("*.py")])
+    used = re.findall(r"torch\.(?:\w+\.)*(_[a-z]\w*)|(?<!self)\.(_parameters|_modules)\b", source)
+    assert set(map("".join, used)) == {"_fused_adam_", "_fused_adagrad_", "_linear_pointwise"}
 
 
 def test_each_file_that_a_page_asks_for_is_served():
