@@ -87,7 +87,7 @@ def _print_attention(view: "Explanation[Any]") -> None:
         (e.relation.name, view.graph.key(e.source), *map(fine, term.attention[place].tolist()))
         for e, term, place, _ in listed
     ]
-    left_out, rest = unlisted_attention(view)
+    left_out, rest, _ = unlisted_attention(view)
     if left_out:
         rows.append((counted(left_out, "more edge"), "", *map(fine, rest)))
     heads = [f"head {head + 1}" for head in range(len(view.trace.query))]

@@ -66,7 +66,7 @@ def test_the_equations_csv_has_the_traces_own_numbers():
 
 
 def test_a_charts_csv_is_not_rounded():
-    session = opened("rgcn", "v=1&weights=random&tab=map")
+    session = opened("rgcn", "v=1&weights=random&tab=embedding")
     ((name, chart),) = session._sent["charts"].items()
     exact = [float(row["main direction"]) for row in saved(session, "chart", name)]
     drawn = [x for series in chart["data"] if series.get("name") for x in series["x"]]
@@ -74,9 +74,9 @@ def test_a_charts_csv_is_not_rounded():
 
 
 def test_in_csv_numbers_stay_numbers_and_text_stays_text():
-    text = csv_text(["=a", "b", "b"], [["=1+1", -1.25e-7, None], ["-5", -5, "x\ny"]])
+    text = csv_text(["=a", "b", "b"], [["=1+1", -1.25e-7, None], ["-a", -5, "x\ny"]])
     rows = list(csv.reader(io.StringIO(text.removeprefix("\ufeff"))))
-    assert rows == [["'=a", "b", "b"], ["'=1+1", "-1.25e-07", ""], ["'-5", "-5", "x\ny"]]
+    assert rows == [["'=a", "b", "b"], ["'=1+1", "-1.25e-07", ""], ["'-a", "-5", "x\ny"]]
 
 
 @pytest.mark.parametrize("page", CHAPTERS)
