@@ -2,6 +2,7 @@
 
 from hetviz.explain.crop import remainder
 from hetviz.explain.explanation import Explanation
+from hetviz.explain.sizes import full_parameters, relation_parameters
 from hetviz.figures.csv_rows import tabulated_arrays
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.numbers import Columns, column, matrix, number
@@ -71,14 +72,13 @@ def _composed(view: View, term: RelationTerm) -> Html:
 
 
 def decomposition(view: View) -> Html:
-    layer = view.module
     terms = [term for term in view.trace.terms if term.relation in view.featured]
     relations = view.graph.wiring().edges
-    full = layer.width * sum(len(view.input_names(r.source)) for r in relations)
+    full = full_parameters(view)
     if not any(term.coefficients is not None or term.blocks is not None for term in terms):
         plain = f"With a full matrix each, the {len(relations):,} relations need {full:,} numbers."
         return join(notice(plain), _steps(view, []))
-    used = sum(parameter.numel() for parameter in layer.get_submodule("weight").parameters())
+    used = relation_parameters(view)
     verdict = "which saves nothing against"
     if used < full:
         times = round(full / used, 1)

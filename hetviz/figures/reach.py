@@ -3,9 +3,8 @@
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from hetviz.explain.explanation import Explanation
+from hetviz.explain.sizes import reach_of
 from hetviz.figures.html import Html, el, join, notice, setting
 from hetviz.figures.nudge import nudge_button, nudge_effect
 from hetviz.figures.numbers import counted, fine
@@ -19,11 +18,7 @@ MOST_NAMES = 12
 
 
 def receptive_field(view: Explanation[Any]) -> Html:
-    graph, hops = view.graph, view.run.wiring.hops(view.node, view.layer)
-    outside = {
-        kind: np.delete(np.arange(len(graph.nodes[kind])), np.hstack([hop[kind] for hop in hops]))
-        for kind in hops[0]
-    }
+    graph, (hops, outside) = view.graph, reach_of(view)
     left_out = sum(map(len, outside.values()))
     table = Table("reach", "distance", "nodes")
     for hop, found in islice(enumerate(hops), 1, None):
