@@ -6,11 +6,11 @@ from typing import Any
 
 from hetviz.explain.explanation import NEGLIGIBLE, Contribution, Explanation
 from hetviz.figures.csv_rows import tabulated
+from hetviz.figures.equation_rows import ghost_label
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.layout import shortened
 from hetviz.figures.numbers import Columns, leaders, number, tied
 from hetviz.figures.palette import FAINT, NEUTRAL, ink_on, palette_of, series_colour
-from hetviz.figures.table_parts import ghost_label
 from hetviz.layers import HGTTrace, RGCNTrace
 from hetviz.models.sums import WeightedSum
 

@@ -7,10 +7,10 @@ import numpy as np
 from hetviz.explain.explanation import Explanation
 from hetviz.explain.projection import EmbeddingMap
 from hetviz.figures.charts import Chart, axis, chart, literal, rounded
+from hetviz.figures.equation_rows import ghost_label
 from hetviz.figures.html import setting
 from hetviz.figures.numbers import fine
 from hetviz.figures.palette import NEUTRAL, palette_of
-from hetviz.figures.table_parts import ghost_label
 from hetviz.graph import Node
 
 LETTER, LINE = 0.024, 0.09  # a label's size as a share of the plot, at its smallest

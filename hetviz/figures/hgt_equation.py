@@ -10,13 +10,13 @@ from hetviz.explain.attention import (
 )
 from hetviz.explain.explanation import Explanation
 from hetviz.figures.csv_rows import tabulated
+from hetviz.figures.equation_rows import add_output, dimension_columns, footnote
 from hetviz.figures.formulas import formula, hgt_update_formula, symbol
 from hetviz.figures.hgt_edge import exponential, has_layer_norm
 from hetviz.figures.html import Html, el, join, setting
 from hetviz.figures.numbers import counted, fine, number, shade, spoken
 from hetviz.figures.palette import FAINT, ink_on, palette_of
 from hetviz.figures.table import Column, Table, cell, number_cells, share_cell
-from hetviz.figures.table_parts import add_output, dimension_columns, footnote
 from hetviz.layers import HGTTrace
 from hetviz.scene.resolve import arrow_of
 

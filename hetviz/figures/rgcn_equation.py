@@ -7,12 +7,12 @@ from torch import Tensor
 
 from hetviz.explain.crop import remainder
 from hetviz.explain.explanation import NEGLIGIBLE, Explanation
+from hetviz.figures.equation_rows import add_output, dimension_columns, footnote, why_silent
 from hetviz.figures.formulas import formula, symbol, symbol_link
 from hetviz.figures.html import Child, Html, el, join, notice, setting
 from hetviz.figures.numbers import Columns, column, counted, matrix, number, vector
 from hetviz.figures.palette import palette_of
 from hetviz.figures.table import Cell, Column, Table, cell, number_cells
-from hetviz.figures.table_parts import add_output, dimension_columns, footnote, why_silent
 from hetviz.graph import Edge, Node, Relation
 from hetviz.layers import RelationTerm, RGCNLayer, RGCNTrace
 from hetviz.layers.projection import sum_of

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hetviz.figures import hgt_edge, hgt_equation, rgcn_equation, table_parts
+from hetviz.figures import equation_rows, hgt_edge, hgt_equation, rgcn_equation
 from hetviz.figures.html import el
 from hetviz.figures.numbers import column, matrix
 from tests.equations.reader import Reading
@@ -59,7 +59,7 @@ def nothing_left(weight, values, product):
         (f"/rgcn?{HUB}", rgcn_equation, "remainder", nothing_left, "false product"),
         (f"/hgt?{WIDE}", hgt_edge, "remainder", nothing_left, "false product"),
         (f"/hgt?{HUB}", hgt_equation, "_denominators", lambda view: None, "no denominator"),
-        ("/rgcn", table_parts, "number", lambda x, *_, **__: f"{x:.0f}", "false"),
+        ("/rgcn", equation_rows, "number", lambda x, *_, **__: f"{x:.0f}", "false"),
     ],
 )
 def test_a_page_that_drops_a_term_or_a_digit_is_caught(
