@@ -7,7 +7,7 @@ from chapters.layer_page import layer_page, view_of
 from chapters.what_if import hgt_weights
 from hetviz.explain.attention import attended, listed_edges
 from hetviz.explain.explanation import Explanation
-from hetviz.figures.bars import contributions
+from hetviz.figures.contribution_bars import contributions
 from hetviz.figures.formulas import hgt_formula, hgt_update_formula
 from hetviz.figures.hgt_edge import follow
 from hetviz.figures.hgt_equation import attention_bar, equation

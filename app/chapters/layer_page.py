@@ -11,7 +11,7 @@ from chapters.what_if import what_if
 from hetviz.explain.explanation import Explanation, explain, explanation_of
 from hetviz.explain.presets import available_weights
 from hetviz.explain.projection import embedding_map
-from hetviz.figures.bars import before_and_after
+from hetviz.figures.contribution_bars import before_and_after
 from hetviz.figures.embedding_map import embedding_chart, embedding_sentence
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.network import Emphasis

@@ -6,7 +6,7 @@ from chapters.controls import choice, flag, slider
 from chapters.layer_page import layer_page, view_of
 from chapters.what_if import rgcn_weights
 from hetviz.explain.explanation import Explanation
-from hetviz.figures.bars import contributions
+from hetviz.figures.contribution_bars import contributions
 from hetviz.figures.formulas import rgcn_formula
 from hetviz.figures.html import Child, action, el, setting
 from hetviz.figures.network import Emphasis
