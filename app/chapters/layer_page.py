@@ -15,7 +15,7 @@ from hetviz.figures.contribution_bars import before_and_after
 from hetviz.figures.embedding_map import embedding_chart, embedding_sentence
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.network import Emphasis
-from hetviz.figures.reach import all_relations, receptive_field
+from hetviz.figures.receptive_field import all_relations, receptive_field
 from hetviz.figures.source import layer_code
 from hetviz.figures.weighted_sums import readout
 from hetviz.scene.choices import MOST_LAYERS, WEIGHTS, ModelName

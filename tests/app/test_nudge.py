@@ -6,7 +6,7 @@ import pytest
 
 import hetviz
 from hetviz.explain.explanation import explain
-from hetviz.figures.reach import receptive_field
+from hetviz.figures.receptive_field import receptive_field
 from hetviz.scene import Scene
 
 GRAPH = hetviz.load("academic")
