@@ -6,8 +6,8 @@ from typing import Any
 from hetviz.explain.explanation import Explanation
 from hetviz.explain.sizes import reach_of
 from hetviz.figures.equation_rows import dimension_columns, why_silent
+from hetviz.figures.feature_nudge import nudge_button, nudge_effect
 from hetviz.figures.html import Html, el, join, notice, setting
-from hetviz.figures.nudge import nudge_button, nudge_effect
 from hetviz.figures.numbers import counted, fine
 from hetviz.figures.palette import palette_of
 from hetviz.figures.table import Cell, Column, Table, cell, number_cells
