@@ -13,7 +13,7 @@ from chapters.shell import assemble, shown, stage, tabs
 from hetviz.analysis.metapaths import path_of, walk_of
 from hetviz.figures.html import Child, Html, el, join, setting
 from hetviz.figures.layout import is_drawn_whole, shortened
-from hetviz.figures.metapaths import drawing
+from hetviz.figures.metapaths import network
 from hetviz.figures.metapaths.flow import flow
 from hetviz.figures.metapaths.parts import short_name
 from hetviz.figures.numbers import counted
@@ -24,7 +24,7 @@ from hetviz.metapaths.ranking import why_empty
 from live.frame import Frame, Visit
 
 MOST_DRAWN, TITLE_LETTERS = 12, 90
-Picture = tuple[dict[str, Any], str]  # a drawing and its hint
+Picture = tuple[dict[str, Any], str]  # a network and its hint
 
 
 def draw(frame: Frame, visit: Visit, start: Node) -> Frame:
@@ -71,8 +71,8 @@ def kinds_drawn(graph: Graph, start: Node, path: Metapath | None) -> list[str]:
 
 def start_only(graph: Graph, start: Node) -> Picture:
     if is_drawn_whole(graph):
-        return drawing.start_drawing(graph, start), "Click any node to start there."
-    return drawing.subgraph_drawing(graph, start, None, []), "The walk starts here."
+        return network.start_drawing(graph, start), "Click any node to start there."
+    return network.subgraph_drawing(graph, start, None, []), "The walk starts here."
 
 
 def _title(view: View) -> Html:
@@ -116,11 +116,11 @@ def _picture(view: View) -> Picture:
     if not is_drawn_whole(graph):
         return _subgraph(view, listed)
     if listed:
-        lit = drawing.instances_drawing(graph, walk.start, walk.path, listed)
+        lit = network.instances_drawing(graph, walk.start, walk.path, listed)
         return lit, "The listed instances are lit."
     if tab == "left-out":
-        return drawing.left_out_drawing(walk), "Left out, with their hops."
-    lit = drawing.walk_drawing(walk, view.hop, is_stepping=view.visit.scene.hop is not None)
+        return network.left_out_drawing(walk), "Left out, with their hops."
+    lit = network.walk_drawing(walk, view.hop, is_stepping=view.visit.scene.hop is not None)
     return lit, "Numbers count walks. Click any node."
 
 
@@ -137,10 +137,10 @@ def _subgraph(view: View, listed: list[list[int]]) -> Picture:
         between = walk.between(partner)
         total, what = between.count, "instances"
         if not listed:
-            largest = between.groups[: drawing.PER_LAYER]
-            each = drawing.PER_LAYER // len(largest)
+            largest = between.groups[: network.PER_LAYER]
+            each = network.PER_LAYER // len(largest)
             pages = (between.page([group], 0, each) for group in largest)
             listed = [instance for ((_, some),) in pages for instance in some]
-    drawn = drawing.that_fit(listed)
+    drawn = network.that_fit(listed)
     hint = f"{len(drawn)} of {total:,} {what}."
-    return drawing.subgraph_drawing(graph, walk.start, path, drawn), hint
+    return network.subgraph_drawing(graph, walk.start, path, drawn), hint

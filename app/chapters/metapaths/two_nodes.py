@@ -11,7 +11,7 @@ from chapters.shell import assemble, node_finder, shown, stage
 from hetviz.analysis.metapaths import QUICK_PATHS, Walk, named_path, other_end, walk_of
 from hetviz.figures.html import Child, Html, el, join, notice, setting
 from hetviz.figures.layout import is_drawn_whole, shortened
-from hetviz.figures.metapaths import drawing
+from hetviz.figures.metapaths import network
 from hetviz.figures.metapaths.joining import connection_table, path_table
 from hetviz.figures.metapaths.parts import Pages, score, tied_with
 from hetviz.figures.metapaths.ranking import dwpc_formula
@@ -162,8 +162,8 @@ def _picture(walk: Walk, chosen: Connection, ranked: RankedPaths, pages: Pages) 
     graph = walk.graph
     some = ranked.paths[pages.rows.start :][:MOST_DRAWN].tolist()
     if is_drawn_whole(graph):
-        picture = drawing.instances_drawing(graph, walk.start, walk.path, some)
+        picture = network.instances_drawing(graph, walk.start, walk.path, some)
     else:
-        some = drawing.that_fit(some)
-        picture = drawing.subgraph_drawing(graph, walk.start, walk.path, some)
+        some = network.that_fit(some)
+        picture = network.subgraph_drawing(graph, walk.start, walk.path, some)
     return picture, f"{len(some)} of {counted(chosen.paths, 'path')}."
