@@ -10,15 +10,15 @@ from chapters.shell import Tab
 from hetviz.figures.html import Child, el, notice, setting
 from hetviz.figures.layout import is_drawn_whole
 from hetviz.figures.metapaths.hubs import hubs_chart, hubs_sentence, smaller_start
-from hetviz.figures.metapaths.matrices import product
-from hetviz.figures.metapaths.parts import Pages, leaders, short_name
-from hetviz.figures.metapaths.ranking import count_card, dwpc_card, pathsim_card, rank_table
-from hetviz.figures.metapaths.tables import (
+from hetviz.figures.metapaths.instances import (
     comparison,
     group_buttons,
     instance_table,
     left_out_table,
 )
+from hetviz.figures.metapaths.matrices import product
+from hetviz.figures.metapaths.parts import Pages, leaders, short_name
+from hetviz.figures.metapaths.ranking import count_card, dwpc_card, pathsim_card, rank_table
 from hetviz.figures.numbers import counted, spoken
 from hetviz.graph import Node
 from hetviz.metapaths import label, to_text
