@@ -6,7 +6,12 @@ from chapters.shell import shown
 from hetviz.analysis.sharing.counts import Sizes
 from hetviz.figures.html import Child, el, join, notice, setting
 from hetviz.figures.numbers import counted
-from hetviz.figures.sharing.counts import break_evens, count_table, growth_chart, growth_sentence
+from hetviz.figures.sharing.parameter_counts import (
+    break_evens,
+    count_table,
+    growth_chart,
+    growth_sentence,
+)
 from hetviz.figures.sharing.words import bases, ratio
 from live.frame import Frame, Visit
 
