@@ -9,7 +9,7 @@ from chapters.controls import number_box
 from hetviz.explain.explanation import Explanation
 from hetviz.figures.formulas import symbol
 from hetviz.figures.html import Child, Html, action, el
-from hetviz.figures.numbers import Columns, typed
+from hetviz.figures.numbers import PrintedInputs, typed
 from hetviz.figures.palette import palette_of
 from hetviz.figures.table import Cell, Column, Table, cell
 from hetviz.graph import Edge, Node, Relation
@@ -66,7 +66,7 @@ def _node_cells(view: View, node: Node) -> tuple[Html, Cell]:
         _features(run, node) for run in (view.run, view.run.under(view.scene.untouched()))
     )
     edited = [place for owner, place in view.run.edited_features if owner == node]
-    columns = Columns(original, view.run.network.feature_names(node.type), also=edited)
+    columns = PrintedInputs(original, view.run.network.feature_names(node.type), also=edited)
     nodes = view.graph.nodes[node.type]
     meanings = dict(zip(nodes.feature_names, nodes.feature_meanings, strict=False))
     key = view.graph.key(node)
@@ -93,7 +93,7 @@ def _features(run: EditedNetwork, node: Node) -> list[float]:
 
 
 def _editor(
-    view: View, name: str, owner: Relation, title: Child, weight: Tensor, columns: Columns
+    view: View, name: str, owner: Relation, title: Child, weight: Tensor, columns: PrintedInputs
 ) -> Html:
     boxes = (
         value_box(
@@ -128,11 +128,11 @@ def rgcn_weights(view: Explanation[RGCNTrace]) -> Child:
             relation,
             "every relation" if view.scene.same_w else palette.relation(relation),
             weight,
-            Columns(guide, view.input_names(relation.source)),
+            PrintedInputs(guide, view.input_names(relation.source)),
         )
         for relation, (weight, guide) in weights.items()
     ]
-    columns = Columns(view.input_sizes(None), view.input_names(kind))
+    columns = PrintedInputs(view.input_sizes(None), view.input_names(kind))
     title = symbol("W_0"), " of ", palette.node_type(kind)
     return editors, _editor(view, "W0", Relation("", "", kind), title, trace.self_weight, columns)
 
@@ -146,7 +146,7 @@ def hgt_weights(view: View) -> Child:
             term.relation,
             (symbol("μ"), " of ", palette.relation(term.relation)),
             term.mu[None],
-            Columns([0] * len(term.mu), [f"head {i + 1}" for i in range(len(term.mu))]),
+            PrintedInputs([0] * len(term.mu), [f"head {i + 1}" for i in range(len(term.mu))]),
         )
         for term in view.trace.terms
         if term.relation in view.featured

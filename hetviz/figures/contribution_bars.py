@@ -9,7 +9,7 @@ from hetviz.figures.csv_rows import tabulated
 from hetviz.figures.equation_rows import ghost_label
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.layout import shortened
-from hetviz.figures.numbers import Columns, leaders, number, tied
+from hetviz.figures.numbers import PrintedInputs, leaders, number, tied
 from hetviz.figures.palette import FAINT, NEUTRAL, ink_on, palette_of, series_colour
 from hetviz.layers import HGTTrace, RGCNTrace
 from hetviz.models.sums import WeightedSum
@@ -160,7 +160,7 @@ def _largest(view: Explanation[Any], parts: list[Contribution], exact: bool) -> 
 
 def before_and_after(view: Explanation[Any]) -> Html:
     """The target's vector going into the layer and coming out."""
-    columns = Columns(view.trace.input.tolist(), view.input_names(view.node.type))
+    columns = PrintedInputs(view.trace.input.tolist(), view.input_names(view.node.type))
     before, after = columns.of(view.trace.input.tolist()), view.trace.output.tolist()
     ghost = view.ghost.output.tolist() if view.ghost else []
     after_scale = Scale([*after, *ghost, *view.reference.output.tolist()])

@@ -11,7 +11,7 @@ from hetviz.explain.explanation import Explanation
 from hetviz.figures.csv_rows import tabulated_arrays
 from hetviz.figures.formulas import formula
 from hetviz.figures.html import Child, Html, el, join, notice
-from hetviz.figures.numbers import Columns, column, counted, fine, matrix, number
+from hetviz.figures.numbers import PrintedInputs, column, counted, fine, matrix, number
 from hetviz.figures.palette import palette_of
 from hetviz.layers import HGTLayer, HGTTrace
 from hetviz.layers.hgt import Affine
@@ -48,7 +48,7 @@ def _typed_map(
 ) -> Child:
     """weight × input + bias = result, for the rows of one head."""
     weight_symbol, given, made = symbols.split()
-    columns = Columns(h.tolist(), view.input_names(kind))
+    columns = PrintedInputs(h.tolist(), view.input_names(kind))
     owner, places = palette_of(view.graph).node_type(kind), list(columns.places)
     weight, values, bias = affine.weight[rows][:, places], h[places], affine.bias[rows]
     return (

@@ -125,7 +125,7 @@ def column(values: Sequence[float], exact: bool = False, **attributes: object) -
     return matrix([[value] for value in values], exact, **attributes)
 
 
-class Columns:
+class PrintedInputs:
     """The columns of a wide input that are printed: where `guide` is largest, and `also` these."""
 
     def __init__(

@@ -10,7 +10,7 @@ from hetviz.explain.explanation import NEGLIGIBLE, Explanation
 from hetviz.figures.equation_rows import add_output, dimension_columns, footnote, why_silent
 from hetviz.figures.formulas import formula, symbol, symbol_link
 from hetviz.figures.html import Child, Html, el, join, notice, setting
-from hetviz.figures.numbers import Columns, column, counted, matrix, number, vector
+from hetviz.figures.numbers import PrintedInputs, column, counted, matrix, number, vector
 from hetviz.figures.palette import palette_of
 from hetviz.figures.table import Cell, Column, Table, cell, number_cells
 from hetviz.graph import Edge, Node, Relation
@@ -60,9 +60,9 @@ def _layer(view: View) -> RGCNLayer:
     return cast(RGCNLayer, view.module)
 
 
-def _columns(view: View, relation: Relation | None) -> Columns:
+def _columns(view: View, relation: Relation | None) -> PrintedInputs:
     source = relation.source if relation else view.node.type
-    return Columns(view.input_sizes(relation), view.input_names(source))
+    return PrintedInputs(view.input_sizes(relation), view.input_names(source))
 
 
 def _add_relation(table: Table, view: View, relation: Relation, term: RelationTerm | None) -> None:
@@ -92,7 +92,7 @@ def _add_relation(table: Table, view: View, relation: Relation, term: RelationTe
     )
 
 
-def _width(columns: Columns) -> Child:
+def _width(columns: PrintedInputs) -> Child:
     return columns.cut_short and el("small", f"{len(columns.places)} of {columns.width:,} inputs")
 
 
@@ -106,7 +106,7 @@ def _vectors(term: RelationTerm, count: int) -> list[list[float]]:
 
 def _neighbours(
     view: View,
-    columns: Columns,
+    columns: PrintedInputs,
     lines: Sequence[tuple[Node, list[float], str | None]],
     more: Child = None,
     data_stage: int | None = None,
@@ -132,7 +132,7 @@ def _inputs_exact(view: View) -> bool:
 
 
 def _product(
-    view: View, weight: Tensor, values: Tensor, result: Tensor, columns: Columns, name: str
+    view: View, weight: Tensor, values: Tensor, result: Tensor, columns: PrintedInputs, name: str
 ) -> tuple[object, ...]:
     places = list(columns.places)
     weight, values = weight[:, places], values[places]
@@ -190,7 +190,7 @@ def products(view: View) -> Html:
 def _factors(view: View, kind: str, row: Tensor, inputs: Tensor, result: float) -> list[Cell]:
     names, weights, values = view.input_names(kind), row.tolist(), inputs.tolist()
     each = [w * x for w, x in zip(weights, values, strict=True)]
-    columns = Columns(each, names)
+    columns = PrintedInputs(each, names)
     factors = [
         el(
             "span.product" + ".z" * (abs(each[i]) < NEGLIGIBLE),

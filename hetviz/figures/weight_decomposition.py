@@ -5,7 +5,7 @@ from hetviz.explain.explanation import Explanation
 from hetviz.explain.sizes import full_parameters, relation_parameters
 from hetviz.figures.csv_rows import tabulated_arrays
 from hetviz.figures.html import Child, Html, el, join, notice
-from hetviz.figures.numbers import Columns, column, matrix, number
+from hetviz.figures.numbers import PrintedInputs, column, matrix, number
 from hetviz.figures.palette import palette_of
 from hetviz.layers import RelationTerm, RGCNTrace
 from hetviz.scene.choices import WIDTH
@@ -26,7 +26,7 @@ def _projection(view: View) -> Html | None:
     nodes = view.graph.nodes[view.node.type]
     names = [f"x{place + 1}" for place in range(len(step.input))]
     is_named = len(nodes.feature_names) == len(names)
-    columns = Columns(step.input.tolist(), nodes.feature_names if is_named else names)
+    columns = PrintedInputs(step.input.tolist(), nodes.feature_names if is_named else names)
     places = list(columns.places)
     weight, values, output = step.weight[:WIDTH, places], step.input[places], step.output[:WIDTH]
     rest = columns.cut_short and _box(
@@ -51,7 +51,7 @@ def _projection(view: View) -> Html | None:
 def _composed(view: View, term: RelationTerm) -> Html:
     palette, bases = palette_of(view.graph), view.trace.bases
     names = view.input_names(term.relation.source)
-    columns = list(Columns(view.input_sizes(term.relation), names).places)
+    columns = list(PrintedInputs(view.input_sizes(term.relation), names).places)
     weight = term.weight[:, columns]
     parts: list[Child] = [_box("W", matrix(weight.tolist()))]
     if bases is not None and term.coefficients is not None:
