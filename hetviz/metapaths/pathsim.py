@@ -12,7 +12,7 @@ from hetviz.graph.parts import pack
 from hetviz.graph.wiring import Rows
 from hetviz.metapaths.steps import Counts, steps_of
 from hetviz.metapaths.value import Metapath
-from hetviz.metapaths.work import MOST_WORK, Budget
+from hetviz.metapaths.work import MOST_WORK, WorkBudget
 
 
 def why_no_pathsim(graph: Graph, path: Metapath) -> str | None:
@@ -47,11 +47,11 @@ def round_trips(
 ) -> Float[np.ndarray, " rows"]:
     """M[y, y] for these nodes. As M = C Cᵀ, it is the squared length of a row of C."""
     first, *rest = (step.matrix for step in steps_of(wiring, path)[: len(path) // 2])
-    return _squared_lengths(first[rows].astype(float), rest, Budget(most_work, "PathSim"))
+    return _squared_lengths(first[rows].astype(float), rest, WorkBudget(most_work, "PathSim"))
 
 
 def _squared_lengths(
-    at: "csr_array[Any]", rest: Sequence["csr_array[Any]"], budget: Budget
+    at: "csr_array[Any]", rest: Sequence["csr_array[Any]"], budget: WorkBudget
 ) -> Float[np.ndarray, " rows"]:
     if not rest:
         at.data **= 2

@@ -21,7 +21,7 @@ from hetviz.graph.wiring import Rows
 from hetviz.metapaths.counts import remaining
 from hetviz.metapaths.steps import Step, steps_of
 from hetviz.metapaths.value import Metapath
-from hetviz.metapaths.work import ENTRY_WORK, Budget, TooMuchWork
+from hetviz.metapaths.work import ENTRY_WORK, TooMuchWork, WorkBudget
 
 MOST_PATTERNS = 1000
 
@@ -41,7 +41,7 @@ def without_repeats(
     if len(patterns) > MOST_PATTERNS:
         raise TooMuchWork("This metapath repeats its types too often for DWPC. Shorten it.")
     useful = [ways > 0 for ways in remaining(wiring, path, np.flatnonzero(wanted))[1:]]
-    steps, budget = steps_of(wiring, path), Budget(most_work, "DWPC")
+    steps, budget = steps_of(wiring, path), WorkBudget(most_work, "DWPC")
     edges = [_usable(step, start, ends) for step, ends in zip(steps, useful, strict=True)]
     weights = [_damped(step, usable, damping) for step, usable in zip(steps, edges, strict=True)]
     signs = np.array([_moebius(pattern) for pattern in patterns])
@@ -95,7 +95,7 @@ def _damped(step: Step, usable: "csr_array[Any]", damping: float) -> "csr_array[
 class _Walker:
     matrices: Sequence["csr_array[Any]"]
     pattern: Pattern
-    budget: Budget
+    budget: WorkBudget
 
     def total(self, at: "csr_array[Any]", held: dict[int, Rows], place: int) -> NDArray[Any]:
         """Finish the walks in `at`, whose rows hold the nodes `held` at earlier places."""

@@ -25,7 +25,7 @@ def row_work(left: "csr_array[Any]", right: "csr_array[Any]") -> Rows:
 
 
 @dataclass
-class Budget:
+class WorkBudget:
     left: int
     purpose: str
 
