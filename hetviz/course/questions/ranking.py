@@ -11,7 +11,7 @@ from hetviz.course.questions.problem import Problem, graph_named, place
 from hetviz.figures.html import Html, join
 from hetviz.figures.numbers import number
 from hetviz.figures.questions.parts import note, steps
-from hetviz.figures.questions.plots import ANSWER, Candidate, score_lists
+from hetviz.figures.questions.plots import ANSWER, ScoredName, score_lists
 from hetviz.links.ranking import Ranks, count_rivals
 from hetviz.links.triples import Numbering
 from hetviz.scene.link_choices import Ties
@@ -19,7 +19,7 @@ from hetviz.scene.link_choices import Ties
 _QUERIES, _CANDIDATES = 3, 7
 _PARTS = ("train", "valid", "test")
 
-Lists = dict[str, list[Candidate]]  # by query, best first
+Lists = dict[str, list[ScoredName]]  # by query, best first
 
 
 def _lists(random: Random, constant: bool) -> Lists:
@@ -30,7 +30,7 @@ def _lists(random: Random, constant: bool) -> Lists:
         marks = [ANSWER, *random.choices(_PARTS, k=random.randint(1, 3))]
         marks = random.sample(marks + [""] * (_CANDIDATES - len(marks)), _CANDIDATES)
         lists[f"{user} likes ?"] = [
-            Candidate(name, 5 if constant else score / 10, mark)
+            ScoredName(name, 5 if constant else score / 10, mark)
             for name, score, mark in zip(names, scores, marks, strict=True)
         ]
     return lists

@@ -18,7 +18,7 @@ _UNIT = 44  # of the plane, in the drawing's pixels
 Rows = Sequence[Sequence[float]]
 
 
-class Candidate(NamedTuple):
+class ScoredName(NamedTuple):
     name: str
     score: float
     mark: str  # ANSWER, the part of the split that holds it as another true answer, or nothing
@@ -85,7 +85,7 @@ def parameter_blocks(relations: int, width: int, bases: int) -> Html:
     )
 
 
-def score_lists(lists: Mapping[str, Sequence[Candidate]], struck: bool = False) -> Html:
+def score_lists(lists: Mapping[str, Sequence[ScoredName]], struck: bool = False) -> Html:
     tables = []
     for query, candidates in lists.items():
         scores = Column("score", show="{:.1f}".format)
