@@ -23,7 +23,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ReferenceEntry:
     topic: str
     title: str
     text: str  # `{name}` is a symbol
@@ -37,12 +37,12 @@ class Entry:
 
 
 @cache
-def entries(part: Part) -> tuple[Entry, ...]:
+def entries(part: Part) -> tuple[ReferenceEntry, ...]:
     topics = tomllib.loads((ASSETS / "reference" / f"{part}.toml").read_text("utf-8"))
     shown = {name: f"{value:,}" for name, value in numbers().items()}
     return tuple(
         replace(
-            Entry(topic, **raw),
+            ReferenceEntry(topic, **raw),
             text=Template(raw["text"]).substitute(shown),
             papers=tuple(raw.get("papers", ())),
             schema=tuple(raw.get("schema", ())),

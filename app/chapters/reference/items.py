@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from hetviz.course.glossary import terms
-from hetviz.course.reference import Entry, Part, entries, source_of
+from hetviz.course.reference import Part, ReferenceEntry, entries, source_of
 from hetviz.figures.formulas import symbol, with_symbols
 from hetviz.figures.html import Child, Html, el, join, scene_link
 from hetviz.figures.notation import NOTATION, Notation, as_markup
@@ -93,12 +93,12 @@ def cards(part: Part) -> tuple[Item, ...]:
     )
 
 
-def _credit(entry: Entry) -> str | None:
+def _credit(entry: ReferenceEntry) -> str | None:
     source = entry.source
     return f"{source.title} {source.authors} {source.venue}" if source else None
 
 
-def _card(entry: Entry, is_wrong: bool) -> Html:
+def _card(entry: ReferenceEntry, is_wrong: bool) -> Html:
     source = entry.source
     return el(
         "article",
