@@ -22,12 +22,12 @@ _REWRITES = (
 )
 
 
-class Entry(NamedTuple):
+class ReadNumber(NamedTuple):
     value: float
     has_one_decimal: bool = False
 
 
-Reading = tuple[Entry, ...]
+Reading = tuple[ReadNumber, ...]
 
 
 def read_numbers(text: str, count: int, whole: bool = False) -> Reading:
@@ -36,7 +36,7 @@ def read_numbers(text: str, count: int, whole: bool = False) -> Reading:
     if not text:
         raise InputError(f"Type {counted(count, 'number')} first.")
     if whole and count == 1 and _GROUPED.fullmatch(text):  # a count has no decimals
-        return (Entry(float(re.sub(r"\D", "", text))),)
+        return (ReadNumber(float(re.sub(r"\D", "", text))),)
     if len(re.split("[ ,]", text)) > _MOST_PARTS:
         raise InputError(f"This takes {counted(count, 'number')}, and you typed far more.")
     readings = set(_readings(text))
@@ -77,8 +77,8 @@ def _readings(text: str) -> Iterator[Reading]:
                 yield (entry, *others)
 
 
-def _entry(word: str) -> Entry | None:
+def _entry(word: str) -> ReadNumber | None:
     if (match := _NUMBER.fullmatch(word)) is None or not (divisor := float(match[2] or 1)):
         return None
     value = float(match[1]) / divisor / (100 if match[3] else 1)
-    return Entry(value, bool(re.fullmatch(r"[+-]?\d*\.\d", word)))
+    return ReadNumber(value, bool(re.fullmatch(r"[+-]?\d*\.\d", word)))
