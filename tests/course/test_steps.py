@@ -14,7 +14,7 @@ from chapters import CHAPTERS
 from hetviz.analysis.links.queries import question_of
 from hetviz.analysis.links.training import Snapshot, settings_of
 from hetviz.analysis.why_types.refresher import NAMES, PAIRS, refresher, vector_of
-from hetviz.course.facts.of_scene import Facts
+from hetviz.course.facts.of_scene import SceneFacts
 from hetviz.course.facts.text import filled, holds, plain
 from hetviz.course.glossary import explained
 from hetviz.course.steps import course, step_named, text_of
@@ -92,7 +92,7 @@ def test_a_step_quotes_the_numbers_on_its_page(step):
     shown = set(re.findall(NUMBER, words(" ".join(slots.values()))))
     shown |= {f"{int(n):,}" for n in re.findall(r"value='(\d+)'", " ".join(slots.values()))}
     if step.id == "hgt-size":  # its page counts numbers, not matrices
-        shown.add(str(hgt_matrices(Facts(step.scene).sizes)))
+        shown.add(str(hgt_matrices(SceneFacts(step.scene).sizes)))
     quoted = plain(" ".join(re.findall(PLACEHOLDER, step.template)), step.scene)
     assert set(re.findall(NUMBER, quoted)) <= shown
 
@@ -127,7 +127,7 @@ def test_a_paper_does_not_get_the_tip_of_the_model_it_is_named_after():
 
 
 def trained(scene):
-    graph = Facts(scene).graph
+    graph = SceneFacts(scene).graph
     run = start_links(graph, settings_of(graph, scene))
     run.finish()
     return Snapshot.of(run.model_at(), run.best.number)
@@ -136,7 +136,7 @@ def trained(scene):
 def test_what_the_steps_say_of_trained_link_models():
     """No fact trains, so these claims are checked here."""
     scene = step_named("rank").scene
-    facts, honest = Facts(scene), trained(scene)
+    facts, honest = SceneFacts(scene), trained(scene)
     question = question_of(facts.split, scene)
     ranking = ask(honest.embedding, facts.split, *question[:3])
     raw, filtered = (ranking.standing(question.answer, "realistic", f).rank for f in (False, True))

@@ -33,14 +33,14 @@ _graph = lru_cache(4)(named_graph)
 
 
 @dataclass(frozen=True)
-class Facts:
+class SceneFacts:
     """None of these trains a model, because a step's text is made during a click."""
 
     scene: Scene
 
-    def given(self, **changes: Any) -> "Facts":
+    def given(self, **changes: Any) -> "SceneFacts":
         """The facts of a scene that differs from this one."""
-        return Facts(self.scene.but(**changes))
+        return SceneFacts(self.scene.but(**changes))
 
     @property
     def graph(self) -> Graph:

@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined, meta
 from markdown_it import MarkdownIt
 
-from hetviz.course.facts.of_scene import Facts
+from hetviz.course.facts.of_scene import SceneFacts
 from hetviz.figures.html import Html, el, scene_link
 from hetviz.figures.numbers import number, spoken
 from hetviz.scene import Place, Scene
@@ -46,7 +46,7 @@ _JINJA.filters |= {
 
 def _facts_in(template: str, scene: Scene) -> dict[str, object]:
     """Only the facts that are named get computed."""
-    facts, names = Facts(scene), meta.find_undeclared_variables(_JINJA.parse(template))
+    facts, names = SceneFacts(scene), meta.find_undeclared_variables(_JINJA.parse(template))
     return {name: getattr(facts, name) for name in names}
 
 
