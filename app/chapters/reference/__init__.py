@@ -14,7 +14,7 @@ from hetviz.scene.reference import LONGEST_LOOKUP
 from live.frame import Frame, Visit
 
 
-class Part(NamedTuple):
+class ReferenceTab(NamedTuple):
     title: str
     question: str
     answer: str  # follows the count
@@ -24,14 +24,14 @@ class Part(NamedTuple):
 
 
 PARTS = {
-    "glossary": Part(
+    "glossary": ReferenceTab(
         "Glossary",
         "What does that word mean?",
         ". Click one to see it at work.",
         "term",
         items.glossary,
     ),
-    "notation": Part(
+    "notation": ReferenceTab(
         "Notation",
         "What does that symbol mean, and how do the papers write it?",
         ". Any formula in the app says the same when you point at one.",
@@ -39,28 +39,28 @@ PARTS = {
         items.notation,
         items.as_table,
     ),
-    "claims": Part(
+    "claims": ReferenceTab(
         "Wrong claims",
         "Which common claims are wrong?",
         ", each with a scene that shows why.",
         "claim",
         partial(items.cards, "claims"),
     ),
-    "papers": Part(
+    "papers": ReferenceTab(
         "Papers",
         "Where do these ideas come from?",
         ". A link marked ↗ leaves the app, in a new tab.",
         "paper",
         partial(items.cards, "papers"),
     ),
-    "applications": Part(
+    "applications": ReferenceTab(
         "Applications",
         "Where is this used?",
         " from the literature. Each scene shows the idea on a small graph.",
         "use",
         partial(items.cards, "applications"),
     ),
-    "connections": Part(
+    "connections": ReferenceTab(
         "Connections",
         "How do graph transformers and knowledge graphs fit in?",
         " to what you already know.",
@@ -122,7 +122,7 @@ def _count(answer: Child, lookup: str) -> Html:
     return el("p", answer, data_lookup=lookup)
 
 
-def _by_topic(found: Sequence[Item], part: Part) -> Html:
+def _by_topic(found: Sequence[Item], part: ReferenceTab) -> Html:
     return join(
         el("section.topic", el("h2", topic), part.layout(list(group)))
         for topic, group in groupby(found, lambda item: item.topic)
