@@ -24,7 +24,7 @@ from hetviz.scene.questions import SEEDS
 _MOST_DRAWS = 5000
 
 
-class Question(NamedTuple):
+class QuestionKind(NamedTuple):
     title: str
     setter: Setter
     offset: int = 0  # added to the seed, so that the first case is a telling one
@@ -32,42 +32,42 @@ class Question(NamedTuple):
 
 TOPICS = {
     "Typed graphs": {
-        "relations": Question("Count the relations", graphs.count_relations),
-        "m1": Question("Follow the arrows", graphs.neighbour_set),
-        "m2": Question("Add reverse edges", graphs.count_with_inverses),
+        "relations": QuestionKind("Count the relations", graphs.count_relations),
+        "m1": QuestionKind("Follow the arrows", graphs.neighbour_set),
+        "m2": QuestionKind("Add reverse edges", graphs.count_with_inverses),
     },
     "RGCN": {
-        "m3": Question("Who shares a matrix", rgcn.same_matrix),
-        "m4": Question("One update on paper", rgcn.one_update),
-        "m5": Question("What a mean hides", rgcn.identical_neighbours),
-        "reach": Question("The reach of two layers", rgcn.receptive_field),
+        "m3": QuestionKind("Who shares a matrix", rgcn.same_matrix),
+        "m4": QuestionKind("One update on paper", rgcn.one_update),
+        "m5": QuestionKind("What a mean hides", rgcn.identical_neighbours),
+        "reach": QuestionKind("The reach of two layers", rgcn.receptive_field),
     },
     "Sharing weights": {
-        "bases": Question("A matrix from two bases", sharing.rebuild_matrix),
-        "m6": Question("Count the parameters", sharing.count_parameters),
+        "bases": QuestionKind("A matrix from two bases", sharing.rebuild_matrix),
+        "m6": QuestionKind("Count the parameters", sharing.count_parameters),
     },
     "HGT": {
-        "owners": Question("Who owns each matrix", hgt.matrix_owner),
-        "m7": Question("One attention weight", hgt.one_weight),
-        "m8": Question("Count the weights", hgt.count_weights),
+        "owners": QuestionKind("Who owns each matrix", hgt.matrix_owner),
+        "m7": QuestionKind("One attention weight", hgt.one_weight),
+        "m8": QuestionKind("Count the weights", hgt.count_weights),
     },
     "Metapaths": {
-        "m9": Question("A sentence as a metapath", metapaths.from_sentence, 9),
-        "m10": Question("Instances and neighbours", metapaths.count_neighbours, 4),
-        "m11": Question("HAN's β", metapaths.shared_beta),
+        "m9": QuestionKind("A sentence as a metapath", metapaths.from_sentence, 9),
+        "m10": QuestionKind("Instances and neighbours", metapaths.count_neighbours, 4),
+        "m11": QuestionKind("HAN's β", metapaths.shared_beta),
     },
     "Triple scores": {
-        "m17": Question("DistMult, both ways", scores.both_directions),
-        "rotate": Question("RotatE with two tails", scores.second_tail),
+        "m17": QuestionKind("DistMult, both ways", scores.both_directions),
+        "rotate": QuestionKind("RotatE with two tails", scores.second_tail),
     },
     "Link prediction": {
-        "m12": Question("Message edges", splits.message_edges),
-        "m13": Question("Find the leak", splits.planted_leak),
-        "m16": Question("Draw a negative", splits.allowed_negatives),
-        "m14": Question("Filtered MRR and Hits@3", ranking.filtered_metrics, 14),
-        "m15": Question("Score a constant model", ranking.constant_model),
+        "m12": QuestionKind("Message edges", splits.message_edges),
+        "m13": QuestionKind("Find the leak", splits.planted_leak),
+        "m16": QuestionKind("Draw a negative", splits.allowed_negatives),
+        "m14": QuestionKind("Filtered MRR and Hits@3", ranking.filtered_metrics, 14),
+        "m15": QuestionKind("Score a constant model", ranking.constant_model),
     },
-    "Choosing a model": {"m18": Question("Read a comparison", choosing.simplest_model)},
+    "Choosing a model": {"m18": QuestionKind("Read a comparison", choosing.simplest_model)},
 }
 QUESTIONS = {name: question for topic in TOPICS.values() for name, question in topic.items()}
 
