@@ -38,7 +38,7 @@ class Standing:
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class CandidateRanking:
     """The candidates for (anchor, relation, ?) or (?, relation, anchor), best first."""
 
     split: LinkSplit
@@ -96,7 +96,7 @@ def ask(
     relation: Relation,
     side: Side = "tail",
     candidates: Candidates | None = None,
-) -> Ranking:
+) -> CandidateRanking:
     """Every candidate for one query. `side` is the end that is asked for, and `anchor` the other.
 
     `relation` is one that the graph stores. `candidates` is as in `evaluate`.
@@ -119,7 +119,9 @@ def ask(
     need_finite(scores)
     order = (-scores.numpy()).argsort(kind="stable")
     known = np.isin(order + among.start, split.all_facts.listed(*query)[1])
-    return Ranking(split, anchor, relation, side, order + among.start, scores.numpy()[order], known)
+    return CandidateRanking(
+        split, anchor, relation, side, order + among.start, scores.numpy()[order], known
+    )
 
 
 @dataclass(frozen=True)

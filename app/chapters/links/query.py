@@ -13,7 +13,7 @@ from hetviz.figures.links.metrics import MOST_CARDS, query_cards
 from hetviz.figures.links.network import Marks
 from hetviz.figures.links.ranking import candidates, what_filtering_does, worked_rank
 from hetviz.figures.links.split import leak_overlay
-from hetviz.links.questions import Ranking, ask
+from hetviz.links.questions import CandidateRanking, ask
 from hetviz.links.ranking import Ranks
 from hetviz.scene import Scene
 from hetviz.scene.history import History
@@ -128,7 +128,7 @@ def _why(study: Study, ranks: Ranks, place: int, onward: str) -> tuple[Child, Ht
     return why, primary("See what the leak is worth", setting(tab="split"))
 
 
-def _among(study: Study, ranking: Ranking) -> Html:
+def _among(study: Study, ranking: CandidateRanking) -> Html:
     relation = ranking.relation
     kind = relation.target if ranking.side == "tail" else relation.source
     if study.split.candidates == "all":

@@ -18,14 +18,14 @@ from hetviz.figures.links.words import (
 from hetviz.figures.numbers import apart, counted
 from hetviz.figures.palette import FAINT, palette_of
 from hetviz.figures.table import Table, cell
-from hetviz.links.questions import Ranking, Standing
+from hetviz.links.questions import CandidateRanking, Standing
 from hetviz.scene.link_choices import Ties
 
 MOST_ROWS = 12
 _TIE_SHARES = {"optimistic": "0", "realistic": "½", "pessimistic": "1"}
 
 
-def _places(ranking: Ranking, question: Question, most: int) -> list[int]:
+def _places(ranking: CandidateRanking, question: Question, most: int) -> list[int]:
     """The best, then the answer between its neighbours if it is further down."""
     answer = ranking.place_of(question.answer) if question.answer else 0
     if answer < most:
@@ -33,13 +33,17 @@ def _places(ranking: Ranking, question: Question, most: int) -> list[int]:
     return [*range(most - 4), *range(answer - 1, min(answer + 2, len(ranking)))]
 
 
-def _place_among(ranking: Ranking, place: int, struck: np.ndarray | None = None) -> int | str:
+def _place_among(
+    ranking: CandidateRanking, place: int, struck: np.ndarray | None = None
+) -> int | str:
     """Tied candidates share a range of places, within which the tie rule picks."""
     first, last = ranking.tied_places(place, struck)
     return first if first == last else f"{first:,}–{last:,}"
 
 
-def candidates(ranking: Ranking, question: Question, filtered: bool, most: int = MOST_ROWS) -> Html:
+def candidates(
+    ranking: CandidateRanking, question: Question, filtered: bool, most: int = MOST_ROWS
+) -> Html:
     graph, places = ranking.split.graph, _places(ranking, question, most)
     palette = palette_of(graph)
     struck = ranking.known & filtered
@@ -105,7 +109,9 @@ def worked_rank(standing: Standing, ties: Ties) -> Html:
     )
 
 
-def what_filtering_does(ranking: Ranking, question: Question, ties: Ties, filtered: bool) -> Html:
+def what_filtering_does(
+    ranking: CandidateRanking, question: Question, ties: Ties, filtered: bool
+) -> Html:
     assert question.answer is not None
     raw, kept = (ranking.standing(question.answer, ties, on) for on in (False, True))
     others = counted(raw.candidates - kept.candidates, "other true answer")
