@@ -27,7 +27,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Standing:
+class RankStanding:
     """Why an answer has its rank."""
 
     higher: int
@@ -78,14 +78,16 @@ class CandidateRanking:
             (rivals >= self.scores[place]).sum()
         )
 
-    def standing(self, answer: Node, ties: Ties = "realistic", filtered: bool = True) -> Standing:
+    def standing(
+        self, answer: Node, ties: Ties = "realistic", filtered: bool = True
+    ) -> RankStanding:
         place = self.place_of(answer)
         rivals = ~(self.known & filtered)
         rivals[place] = False
         above, level = self.scores > self.scores[place], self.scores == self.scores[place]
         higher, tied = int((above & rivals).sum()), int((level & rivals).sum())
         rank = 1 + higher + tie_share(ties) * tied
-        return Standing(higher, tied, int(above.sum()) - higher, int(rivals.sum()) + 1, rank)
+        return RankStanding(higher, tied, int(above.sum()) - higher, int(rivals.sum()) + 1, rank)
 
 
 @torch.no_grad()

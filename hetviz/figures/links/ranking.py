@@ -18,7 +18,7 @@ from hetviz.figures.links.words import (
 from hetviz.figures.numbers import apart, counted
 from hetviz.figures.palette import FAINT, palette_of
 from hetviz.figures.table import Table, cell
-from hetviz.links.questions import CandidateRanking, Standing
+from hetviz.links.questions import CandidateRanking, RankStanding
 from hetviz.scene.link_choices import Ties
 
 MOST_ROWS = 12
@@ -88,7 +88,7 @@ def candidates(
     return link_table(table)
 
 
-def worked_rank(standing: Standing, ties: Ties) -> Html:
+def worked_rank(standing: RankStanding, ties: Ties) -> Html:
     def term(text: str, tip: str) -> Html:
         return el("var.upright", text, data_tip=tip, tabindex=0)
 
