@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from hetviz.errors import InputError
 from hetviz.graph import Node, Wiring
 from hetviz.graph.wiring import Rows
-from hetviz.metapaths.steps import LARGEST_INT64, Counts, Step, steps_of
+from hetviz.metapaths.steps import LARGEST_INT64, Counts, RelationStep, steps_of
 from hetviz.metapaths.value import Metapath
 from hetviz.metapaths.work import TooMuchWork, row_work
 
@@ -58,7 +58,7 @@ def count_matrix(wiring: Wiring, path: Metapath, most: int = MOST_ENTRIES) -> "c
     return steps[0].matrix.copy() if len(steps) == 1 else _product(steps, most)
 
 
-def _product(steps: Sequence[Step], most: int) -> "csr_array[Any]":
+def _product(steps: Sequence[RelationStep], most: int) -> "csr_array[Any]":
     if len(steps) == 1:
         return steps[0].matrix
     # Splitting at the type with the fewest nodes keeps both factors thin.

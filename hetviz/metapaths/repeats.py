@@ -19,7 +19,7 @@ from scipy.sparse import csr_array
 from hetviz.graph import Node, Wiring
 from hetviz.graph.wiring import Rows
 from hetviz.metapaths.counts import remaining
-from hetviz.metapaths.steps import Step, steps_of
+from hetviz.metapaths.steps import RelationStep, steps_of
 from hetviz.metapaths.value import Metapath
 from hetviz.metapaths.work import ENTRY_WORK, TooMuchWork, WorkBudget
 
@@ -74,7 +74,7 @@ def _sources(matrix: "csr_array[Any]") -> Rows:
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
 
 
-def _usable(step: Step, start: Node, useful: NDArray[np.bool_]) -> "csr_array[Any]":
+def _usable(step: RelationStep, start: Node, useful: NDArray[np.bool_]) -> "csr_array[Any]":
     """The step's matrix without self edges, edges back to the start, and dead ends."""
     matrix = step.matrix.copy()
     matrix.data *= useful[matrix.indices]
@@ -86,7 +86,7 @@ def _usable(step: Step, start: Node, useful: NDArray[np.bool_]) -> "csr_array[An
     return matrix
 
 
-def _damped(step: Step, usable: "csr_array[Any]", damping: float) -> "csr_array[Any]":
+def _damped(step: RelationStep, usable: "csr_array[Any]", damping: float) -> "csr_array[Any]":
     factors = step.damped(_sources(usable), usable.indices, damping)
     return csr_array((factors, usable.indices, usable.indptr), usable.shape)
 

@@ -41,7 +41,7 @@ class Fan(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class RelationStep:
     relation: Relation
     sources: Int[np.ndarray, " edges"]
     targets: Int[np.ndarray, " edges"]  # sorted
@@ -96,12 +96,12 @@ def _gathered(counts: Counts, tails: Rows, heads: Rows, size: int) -> Counts:
 
 
 @cached_on_first_argument(4096)
-def step_of(wiring: Wiring, relation: Relation) -> Step:
+def step_of(wiring: Wiring, relation: Relation) -> RelationStep:
     """A relation that the wiring lacks, because it is switched off, has no edges."""
     sources, targets = wiring.edges.get(relation, np.zeros((2, 0), np.int64))
     shape = wiring.sizes[relation.source], wiring.sizes[relation.target]
-    return Step(relation, sources, targets, shape)
+    return RelationStep(relation, sources, targets, shape)
 
 
-def steps_of(wiring: Wiring, path: Metapath) -> list[Step]:
+def steps_of(wiring: Wiring, path: Metapath) -> list[RelationStep]:
     return [step_of(wiring, relation) for relation in path.relations]
