@@ -30,7 +30,7 @@ _AIM_PAST = 0.15  # descent aims inside each zone, since it would only approach 
 _DECIMALS = 6  # a score this close to a border is on it, and is printed so
 
 
-class Verdict(NamedTuple):
+class ScoredFact(NamedTuple):
     fact: Fact
     head: Place
     relation: Place
@@ -49,8 +49,8 @@ class Plane:
     score: Score
     puzzle: Puzzle
     places: Places
-    verdicts: tuple[Verdict, ...]
-    chosen: Verdict
+    verdicts: tuple[ScoredFact, ...]
+    chosen: ScoredFact
     losses: tuple[float, ...]  # of gradient descent so far; empty before it starts
 
     @property
@@ -142,12 +142,12 @@ class _Board:
     def keep_on_map(self, points: Tensor) -> None:
         points.detach().clamp_(-self._limits, self._limits)
 
-    def verdicts(self, points: Tensor) -> tuple[Verdict, ...]:
+    def verdicts(self, points: Tensor) -> tuple[ScoredFact, ...]:
         heads, relations, tails = self.triples(points)
         places, queries = self.unpack(points), self.score.tail_query(heads, relations)
         columns = (x.tolist() for x in (heads, tails, queries, self.score(heads, relations, tails)))
         return tuple(
-            Verdict(
+            ScoredFact(
                 *(fact, tuple(head), places[fact.relation], tuple(tail), tuple(query), f),
                 reading_of(self.score, f),
             )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import torch
 
-from hetviz.analysis.triples.plane import Plane, Verdict, borders, degrees, reading_of
+from hetviz.analysis.triples.plane import Plane, ScoredFact, borders, degrees, reading_of
 from hetviz.analysis.triples.puzzles import Place
 from hetviz.figures.html import Child, Html, el, join
 from hetviz.figures.numbers import MOST_DECIMALS, apart
@@ -21,12 +21,12 @@ def short(value: float, decimals: int = 2) -> str:
     return text.rstrip("0").rstrip(".") if decimals else text
 
 
-def score_text(score: Score, verdict: Verdict) -> str:
+def score_text(score: Score, verdict: ScoredFact) -> str:
     """A score that misses a border is never printed as that border."""
     return apart(verdict.score, *borders(score))[0]
 
 
-def _decimals(score: Score, verdict: Verdict) -> int:
+def _decimals(score: Score, verdict: ScoredFact) -> int:
     """The fewest with which the printed points give the printed score, and its reading."""
     text = score_text(score, verdict)
     printed, last_digit = float(text.replace("−", "-")), 10.0 ** -len(text.partition(".")[2])
@@ -43,7 +43,7 @@ def _decimals(score: Score, verdict: Verdict) -> int:
     return MOST_DECIMALS
 
 
-def filled_in(plane: Plane, verdict: Verdict) -> Html:
+def filled_in(plane: Plane, verdict: ScoredFact) -> Html:
     (head, relation, tail, _), h, r, t = verdict.fact, verdict.head, verdict.relation, verdict.tail
     decimals = _decimals(plane.score, verdict)
 
