@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from chapters.questions.state import View, explanation_link
+from chapters.questions.state import QuestionPage, explanation_link
 from hetviz.course.questions.answers import BETWEEN_BLANKS, Answer, Choice, Pick, Typed
 from hetviz.course.questions.attempts import SKIPPED, Attempt
 from hetviz.figures.html import Child, Html, action, el, join, setting
@@ -38,7 +38,7 @@ class Asking:
         self.is_locked = self.is_out or not attempt.takes_a_reply(scene)
         self.reply = "" if attempt.reply in (None, SKIPPED) else str(attempt.reply)
 
-    def view(self) -> View:
+    def view(self) -> QuestionPage:
         attempt, problem, answer = self.attempt, self.problem, self.problem.answer
         controls = self._choices(answer) if isinstance(answer, Choice) else self._form(answer)
         # A new slot drops unchecked text, which would otherwise stand beside another's verdict.
@@ -54,7 +54,7 @@ class Asking:
             data_question=attempt.name,
             data_variant=attempt.seed,
         )
-        return View(problem.ask, el("p", problem.task), self._picture(), work)
+        return QuestionPage(problem.ask, el("p", problem.task), self._picture(), work)
 
     def _waiting(self) -> str:
         answer = self.problem.answer

@@ -2,7 +2,7 @@
 
 from chapters.controls import primary
 from chapters.questions.asking import Asking
-from chapters.questions.state import UNANSWERED, View, mark, progress_of
+from chapters.questions.state import UNANSWERED, QuestionPage, mark, progress_of
 from hetviz.course.questions.attempts import practice_attempt
 from hetviz.course.questions.bank import QUESTIONS, TOPICS
 from hetviz.course.questions.progress import Tally
@@ -22,7 +22,7 @@ def _record(tally: Tally) -> str:
     return ", ".join(f"{count} {word}" for word, count in counts.items() if count)
 
 
-def view(frame: Frame, visit: Visit) -> View:
+def view(frame: Frame, visit: Visit) -> QuestionPage:
     attempt, progress = practice_attempt(visit.scene), progress_of(visit)
 
     def button(topic: str, name: str) -> Html:
@@ -53,7 +53,7 @@ def view(frame: Frame, visit: Visit) -> View:
     return asking.view()._replace(tools=again, marks=el("div.q-marks", groups))
 
 
-def overview(_: Frame, visit: Visit) -> View:
+def overview(_: Frame, visit: Visit) -> QuestionPage:
     progress = progress_of(visit)
 
     def row(name: str) -> Html:
@@ -81,6 +81,6 @@ def overview(_: Frame, visit: Visit) -> View:
     clear = bool(progress.tallies) and el(
         "button", "Clear progress", data_do=action("ask-to-clear")
     )
-    return View(
+    return QuestionPage(
         "What can you work out by now?", (lead, onward), el("div.q-topics", topics), tools=clear
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from chapters.controls import switch
-from chapters.questions.state import View
+from chapters.questions.state import QuestionPage
 from hetviz.course.questions.bank import TOPICS, problem_of
 from hetviz.course.questions.sheets import (
     Sheet,
@@ -67,7 +67,7 @@ def _previewed(number: int, name: str, seed: int) -> Html:
     return printed_problem(number, problem_of(name, seed))
 
 
-def view(frame: Frame, visit: Visit) -> View:
+def view(frame: Frame, visit: Visit) -> QuestionPage:
     scene = visit.scene
     if fault := _fault_in_seeds(scene):
         frame.note(f"There is no sheet to download. {fault}")
@@ -104,7 +104,9 @@ def view(frame: Frame, visit: Visit) -> View:
         ),
     )
     if not seeds:
-        return View(_HEADLINE, el("p", "Each seed gives other numbers and nodes."), setup, Html())
+        return QuestionPage(
+            _HEADLINE, el("p", "Each seed gives other numbers and nodes."), setup, Html()
+        )
     first = (_previewed(i, name, seeds[0]) for i, name in enumerate(names[:_PREVIEWED], 1))
     more = len(names) > _PREVIEWED and el("small", f"and {len(names) - _PREVIEWED} more")
     preview = el(
@@ -118,7 +120,7 @@ def view(frame: Frame, visit: Visit) -> View:
     )
     size = el("b", f"{counted(len(seeds), 'sheet')} of {counted(len(names), 'problem')}")
     lead = el("p", "Each seed gives other numbers and nodes. You have chosen ", size, ".")
-    return View(_HEADLINE, lead, setup, preview)
+    return QuestionPage(_HEADLINE, lead, setup, preview)
 
 
 def _set_seeds(visit: Visit, text: object) -> History:

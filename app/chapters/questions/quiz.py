@@ -4,7 +4,7 @@ from itertools import count
 
 from chapters.controls import primary
 from chapters.questions.asking import Asking
-from chapters.questions.state import UNANSWERED, View, explanation_link, mark, progress_of
+from chapters.questions.state import UNANSWERED, QuestionPage, explanation_link, mark, progress_of
 from hetviz.course.questions.attempts import Attempt, quiz_attempts, quiz_place, quiz_score
 from hetviz.course.questions.bank import QUESTIONS
 from hetviz.figures.html import Html, el, setting
@@ -25,7 +25,7 @@ def _new_quiz(visit: Visit) -> str:
     return setting(quiz=seed, quiz_at=0, quiz_reply=(), quiz_picked=(), revealed=False)
 
 
-def view(frame: Frame, visit: Visit) -> View:
+def view(frame: Frame, visit: Visit) -> QuestionPage:
     scene = visit.scene
     attempts, place = quiz_attempts(scene), quiz_place(scene)
     statuses = [attempt.status for attempt in attempts] + ["open"] * (QUIZ_LENGTH - len(attempts))
@@ -73,7 +73,7 @@ def _missed(scene: Scene, number: int, attempt: Attempt) -> Html:
     )
 
 
-def _score(visit: Visit, attempts: list[Attempt]) -> View:
+def _score(visit: Visit, attempts: list[Attempt]) -> QuestionPage:
     scene, best = visit.scene, progress_of(visit).best_quiz
     score = quiz_score(scene)
     missed = [_missed(scene, i, a) for i, a in enumerate(attempts, 1) if a.status != "right"]
@@ -86,7 +86,7 @@ def _score(visit: Visit, attempts: list[Attempt]) -> View:
         data_score=score,
     )
     flawless = el("p.empty", "Another quiz draws other questions, with other numbers.")
-    return View(
+    return QuestionPage(
         f"You got {score} of {QUIZ_LENGTH}",
         (
             el("p", text if missed else "Every answer was right.", record),

@@ -29,7 +29,7 @@ _SIGNS = {"solved": "✓", "missed": "✗"}
 _CARRIED = (*QuestionFields.model_fields, *TeachingFields.model_fields, "large")
 
 
-class View(NamedTuple):
+class QuestionPage(NamedTuple):
     headline: Child
     lead: Child
     left: Child
