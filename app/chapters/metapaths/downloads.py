@@ -6,7 +6,7 @@ import numpy as np
 
 from chapters.metapaths.slow import joining_of
 from chapters.metapaths.two_nodes import open_connection
-from chapters.metapaths.view import View
+from chapters.metapaths.view import WalkView
 from hetviz.analysis.metapaths import other_end, path_of, start_of, walk_of
 from hetviz.data.files.export import csv_text
 from hetviz.errors import InputError
@@ -45,7 +45,7 @@ def _chains(
     return _file(name, [*header, "is a path" if last.dtype == bool else "weight"], rows, total)
 
 
-def _of_one_node(view: View, table: object) -> Download | None:
+def _of_one_node(view: WalkView, table: object) -> Download | None:
     walk, graph = view.walk, view.walk.graph
     if table == "rank":
         known = {name: ranking.values for name, ranking in view.rankings.items() if ranking}
@@ -87,7 +87,7 @@ def _csv(visit: Visit, table: object) -> Download:
     if scene.joined and (end := other_end(graph, scene, start)):
         file = _of_two_nodes(visit, start, end, table)
     elif path := path_of(graph, scene, start):
-        file = _of_one_node(View(visit, walk_of(graph, path, start)), table)
+        file = _of_one_node(WalkView(visit, walk_of(graph, path, start)), table)
     if file is None:
         raise InputError("There is no such table to save.")
     return file

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from chapters.metapaths.view import View
+from chapters.metapaths.view import WalkView
 from hetviz.analysis.metapaths import walkable
 from hetviz.errors import InputError
 from hetviz.figures.layout import shortened
@@ -49,7 +49,7 @@ def on_metapath(graph: Graph, scene: Scene, start: Node, path: Metapath | None) 
         yield _instead("metapath", scene.metapath, label(graph, path) if path else "none", why)
 
 
-def on_walk(view: View) -> Iterator[str]:
+def on_walk(view: WalkView) -> Iterator[str]:
     walk, graph, scene = view.walk, view.walk.graph, view.visit.scene
     why = f"No instance of {walk.label} leads there from {short_name(graph, walk.start)}."
     yield from _node_note(graph, "neighbour", scene.partner, view.partner, why)

@@ -8,7 +8,7 @@ from chapters.metapaths.builder import SHORT_LABEL, build, chooser, preset_table
 from chapters.metapaths.controls import view_choice
 from chapters.metapaths.panels import panels
 from chapters.metapaths.slow import keep_ranking
-from chapters.metapaths.view import View
+from chapters.metapaths.view import WalkView
 from chapters.shell import assemble, shown, stage, tabs
 from hetviz.analysis.metapaths import path_of, walk_of
 from hetviz.figures.html import Child, Html, el, join, setting
@@ -38,7 +38,7 @@ def draw(frame: Frame, visit: Visit, start: Node) -> Frame:
         picture = start_only(graph, start)
         right = join(build(graph, start, None), preset_table(graph, start, None))
     else:
-        view = View(visit, walk_of(graph, path, start))
+        view = WalkView(visit, walk_of(graph, path, start))
         keep_ranking(frame, visit, view.walk)
         frame.notes += notes.on_walk(view)
         short = view.walk.label if len(view.walk.label) < SHORT_LABEL else "this metapath"
@@ -75,7 +75,7 @@ def start_only(graph: Graph, start: Node) -> Picture:
     return network.subgraph_drawing(graph, start, None, []), "The walk starts here."
 
 
-def _title(view: View) -> Html:
+def _title(view: WalkView) -> Html:
     walk = view.walk
     words = shortened(in_words(walk.graph, walk.path), 170)
     spelt = " → ".join(walk.path.types)
@@ -84,7 +84,7 @@ def _title(view: View) -> Html:
     return el("p.mp-title", name, f"“{words}” ", aside)
 
 
-def _answer(view: View) -> Child:
+def _answer(view: WalkView) -> Child:
     walk, scene, hop = view.walk, view.visit.scene, view.hop
     if scene.veiled:
         return el("p", "How many instances are there, and how many distinct neighbours?")
@@ -109,7 +109,7 @@ def _answer(view: View) -> Child:
     return el("p", text), restart
 
 
-def _picture(view: View) -> Picture:
+def _picture(view: WalkView) -> Picture:
     walk, graph, tab = view.walk, view.walk.graph, view.visit.scene.tab
     page = view.instance_page if tab == "instances" else []
     listed = [instance for _, some in page for instance in some]
@@ -124,7 +124,7 @@ def _picture(view: View) -> Picture:
     return lit, "Numbers count walks. Click any node."
 
 
-def _subgraph(view: View, listed: list[list[int]]) -> Picture:
+def _subgraph(view: WalkView, listed: list[list[int]]) -> Picture:
     walk, graph, partner = view.walk, view.walk.graph, view.partner
     alive = max(hop for hop in range(view.hop + 1) if walk.instances[hop])
     if not alive:

@@ -5,7 +5,7 @@ from chapters.labelled import GENERATED
 from chapters.metapaths.builder import build, preset_table
 from chapters.metapaths.controls import damping_slider, text_box
 from chapters.metapaths.slow import ranking_controls, ranking_of
-from chapters.metapaths.view import View
+from chapters.metapaths.view import WalkView
 from chapters.shell import Tab
 from hetviz.figures.html import Child, el, notice, setting
 from hetviz.figures.layout import is_drawn_whole
@@ -34,7 +34,7 @@ _MEASURE_TIPS = {
 }
 
 
-def panels(frame: Frame, view: View) -> dict[str, Tab]:
+def panels(frame: Frame, view: WalkView) -> dict[str, Tab]:
     walk = view.walk
     return {
         "rank": ("Rank", lambda: _rank(frame, view)),
@@ -48,20 +48,20 @@ def panels(frame: Frame, view: View) -> dict[str, Tab]:
     }
 
 
-def _nobody(view: View) -> Child:
+def _nobody(view: WalkView) -> Child:
     walk = view.walk
     why = why_empty(walk.graph, walk.path, walk.start)
     return el("p.empty.result", f"{why} Choose another node or another metapath.")
 
 
-def _unavailable(frame: Frame, view: View, measure: str, more: str = "") -> Child:
+def _unavailable(frame: Frame, view: WalkView, measure: str, more: str = "") -> Child:
     if measure == "pathsim" and view.walk.why_no_pathsim:
         return el("p.empty", view.walk.why_no_pathsim, more)
     controls = ranking_controls(frame, view.visit, view.walk, measure)
     return el("p.empty", f"An exact {MEASURE_NAMES[measure]} takes a while here.{more} ", controls)
 
 
-def _rank(frame: Frame, view: View) -> Child:
+def _rank(frame: Frame, view: WalkView) -> Child:
     walk, scene, partner, ranking = view.walk, view.visit.scene, view.partner, view.ranking
     if partner is None:
         return _nobody(view)
@@ -93,7 +93,7 @@ def _rank(frame: Frame, view: View) -> Child:
     )
 
 
-def _rank_sentence(view: View) -> str:
+def _rank_sentence(view: WalkView) -> str:
     walk, graph = view.walk, view.walk.graph
     name, rows = short_name(graph, walk.start), leaders(view.ranking, walk.start)
     if not len(rows):
@@ -110,7 +110,7 @@ def _rank_sentence(view: View) -> str:
     return f"{sentence} Click a neighbour to fill in its formula."
 
 
-def _instances(view: View) -> Child:
+def _instances(view: WalkView) -> Child:
     walk, partner = view.walk, view.partner
     if partner is None:
         return _nobody(view)
@@ -127,7 +127,7 @@ def _instances(view: View) -> Child:
     )
 
 
-def _hubs(frame: Frame, view: View) -> Child:
+def _hubs(frame: Frame, view: WalkView) -> Child:
     walk = view.walk
     if view.partner is None:
         return _nobody(view)
@@ -150,12 +150,12 @@ def _hubs(frame: Frame, view: View) -> Child:
     )
 
 
-def _matrices(view: View) -> Child:
+def _matrices(view: WalkView) -> Child:
     hops = {hop: str(hop) for hop in range(1, len(view.walk.path) + 1)}
     return product(view.walk, view.hop), el("div.options", choice("Hop", "hop", hops, view.hop))
 
 
-def _compare(view: View) -> Child:
+def _compare(view: WalkView) -> Child:
     graph, rival = view.walk.graph, view.rival
     options = {to_text(graph, path): label(graph, path) for path in view.rivals}
     chooser = bool(options) and menu("Compare with", "versus", options, next(iter(options)))

@@ -17,7 +17,7 @@ INSTANCES_PER_PAGE = 7
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class WalkView:
     visit: Visit
     walk: Walk
 
