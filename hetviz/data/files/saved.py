@@ -31,7 +31,7 @@ class _Texts(BaseModel):
     attributes: dict[str, tuple[str | None, ...]]
 
 
-class _Document(_Versioned):
+class _SavedGraph(_Versioned):
     about: About
     nodes: list[_Texts]  # in the order of `about.types`, which also numbers the arrays
     # By array: the texts that an edge attribute's codes stand for. A gap has the code -1.
@@ -55,7 +55,7 @@ def saved_bytes(graph: Graph) -> bytes:
             f"edges.{place}": edges.edge_index.astype(np.int32),
             f"split.{place}": edges.split,
         }
-    document = _Document(
+    document = _SavedGraph(
         version=VERSION,
         about=About.of(graph),
         nodes=[
@@ -117,7 +117,7 @@ def read_saved(file: File) -> Graph:
                 f"This one reads up to version {VERSION}: upgrade hetviz to open it."
             )
         graph = _graph(
-            _Document.model_validate_json(text), safetensors.numpy.load(members[_ARRAYS])
+            _SavedGraph.model_validate_json(text), safetensors.numpy.load(members[_ARRAYS])
         )
     except ValidationError as error:
         raise InputError(f"{file.name} is damaged: {first_fault(error)}.") from None
@@ -146,7 +146,7 @@ def _require(holds: object, fault: str) -> None:
         raise _Damaged(fault)
 
 
-def _graph(document: _Document, arrays: dict[str, np.ndarray]) -> Graph:
+def _graph(document: _SavedGraph, arrays: dict[str, np.ndarray]) -> Graph:
     about = document.about
     _require(len(about.types) == len(document.nodes), "its types do not match its nodes")
     nodes = {
@@ -190,7 +190,7 @@ def _node_set(
 
 def _edge_set(
     about: AboutRelation,
-    document: _Document,
+    document: _SavedGraph,
     nodes: dict[str, NodeSet],
     arrays: dict[str, np.ndarray],
     place: int,
