@@ -19,7 +19,7 @@ _PAIRS = {
 }
 
 
-class _InOrder(argparse.Action):
+class _RecordedOption(argparse.Action):
     """Records options as they come, since `--for` governs those after it."""
 
     def __call__(self, parser: Any, namespace: Any, values: Any, option_string: Any = None) -> None:
@@ -42,7 +42,7 @@ def add_graph_arguments(parser: argparse.ArgumentParser, required: bool = True) 
         group.add_argument(
             flag,
             dest=f"read_{field}",
-            action=_InOrder,
+            action=_RecordedOption,
             nargs=None if metavar else 0,
             metavar=metavar,
             const=const,
