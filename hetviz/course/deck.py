@@ -28,7 +28,7 @@ _RULES = {
 }
 
 
-class _Part(BaseModel):
+class _DeckPart(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
     def but(self, **changes: object) -> Self:
@@ -45,7 +45,7 @@ class _Part(BaseModel):
             raise InputError(f"The deck's “{' '.join(where)}” does not fit. {rule}.") from None
 
 
-class Slide(_Part):
+class Slide(_DeckPart):
     title: Title = ""
     note: Annotated[str, Field(max_length=LONGEST_NOTE)] = ""
     link: str
@@ -70,7 +70,7 @@ class Slide(_Part):
         return None
 
 
-class Deck(_Part):
+class Deck(_DeckPart):
     title: Title = "My deck"
     slide: Annotated[tuple[Slide, ...], Field(max_length=MOST_SLIDES)] = ()
 
