@@ -20,10 +20,10 @@ _TINY = 1e-12
 def product(a: Float[Tensor, "m k"], b: Float[Tensor, "n k"]) -> Float[Tensor, "m n"]:
     """a bᵀ. Large ones go through oneDNN, as torch's default library is slow on AMD processors."""
     large = a.numel() * len(b) >= _LARGE_PRODUCT and a.dtype == torch.float32
-    return _Product.of(a, b) if large and torch.backends.mkldnn.is_available() else a @ b.T
+    return _DenseProduct.of(a, b) if large and torch.backends.mkldnn.is_available() else a @ b.T
 
 
-class _Product(Operation):
+class _DenseProduct(Operation):
     @staticmethod
     def forward(ctx: Any, a: Tensor, b: Tensor) -> Tensor:
         ctx.save_for_backward(a, b)
