@@ -25,7 +25,7 @@ WATCHED = {Split.TRAIN: 200, Split.VALID: 2000}  # at most this many triples are
 _WATCHED_CELLS = 8_000_000  # and fewer where each has many candidates
 
 
-class _Watched(NamedTuple):
+class _WatchedEdges(NamedTuple):
     triples: Triples
     batches: list[Batch]
 
@@ -101,7 +101,7 @@ class LinkPrediction:
         return sum(losses) / max(len(losses), 1), ranks.metrics()["mrr"]
 
     @cached_property
-    def _watched(self) -> dict[Split, _Watched]:
+    def _watched(self) -> dict[Split, _WatchedEdges]:
         """The same triples and negatives at every epoch, so that only the model moves a curve."""
         random, watched = np.random.default_rng(0), {}
         for stage, most in WATCHED.items():
@@ -110,5 +110,5 @@ class LinkPrediction:
             affordable = max(int(_WATCHED_CELLS / (stop - first).mean()), WATCHED[Split.TRAIN])
             triples = triples[: min(most, affordable)]
             few = self._examples(triples[: WATCHED[Split.TRAIN]])
-            watched[stage] = _Watched(triples, list(few.batches(self.settings, random)))
+            watched[stage] = _WatchedEdges(triples, list(few.batches(self.settings, random)))
         return watched
