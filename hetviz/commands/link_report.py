@@ -19,14 +19,14 @@ _FEW_TESTS = 30
 _ORIGINS = {"published": ", as published", "own": ", as given", "time": ", by time", "random": ""}
 
 
-class Outcome(NamedTuple):
+class SeedOutcome(NamedTuple):
     """Of one seed."""
 
     result: Result
     as_given: Ranks
 
 
-def _honest(split: LinkSplit, runs: Sequence[Outcome]) -> list[Ranks]:
+def _honest(split: LinkSplit, runs: Sequence[SeedOutcome]) -> list[Ranks]:
     """Each seed's ranks of the test edges that are not mirrored. Empty if all are."""
     if split.is_all_mirrored():
         return []
@@ -48,7 +48,9 @@ def _by_relation(ranks: Sequence[Ranks]) -> list[dict[str, Any]]:
     ]
 
 
-def print_report_json(split: LinkSplit, settings: LinkSettings, runs: Sequence[Outcome]) -> None:
+def print_report_json(
+    split: LinkSplit, settings: LinkSettings, runs: Sequence[SeedOutcome]
+) -> None:
     ranks, given = _honest(split, runs), [run.as_given for run in runs]
     as_given = {"metrics": _per_seed(given), "chance": given[0].chance()}
     unknown = {name: [None] * len(runs) for name in given[0].chance()}
@@ -81,7 +83,7 @@ def print_report_json(split: LinkSplit, settings: LinkSettings, runs: Sequence[O
     )
 
 
-def print_report(split: LinkSplit, settings: LinkSettings, runs: Sequence[Outcome]) -> None:
+def print_report(split: LinkSplit, settings: LinkSettings, runs: Sequence[SeedOutcome]) -> None:
     model: str = settings.decoder
     if settings.encoder != "table":
         model = f"{settings.encoder} with {model}"
@@ -114,7 +116,9 @@ def print_report(split: LinkSplit, settings: LinkSettings, runs: Sequence[Outcom
         print_line(note)
 
 
-def _print_seeds(settings: LinkSettings, runs: Sequence[Outcome], ranks: Sequence[Ranks]) -> None:
+def _print_seeds(
+    settings: LinkSettings, runs: Sequence[SeedOutcome], ranks: Sequence[Ranks]
+) -> None:
     metrics = _per_seed(ranks)
     rows = [
         (str(seed), str(result.epoch.number), *_cells(own.metrics()), f"{result.seconds:.1f}")

@@ -119,7 +119,7 @@ def run(args: argparse.Namespace) -> None:
     _check_files(args)
     graph = graph_from(args)
 
-    from hetviz.commands.link_report import Outcome, print_report, print_report_json
+    from hetviz.commands.link_report import SeedOutcome, print_report, print_report_json
     from hetviz.links.new_edges import TOP, check_rows
     from hetviz.training.links.defaults import default_link_settings
     from hetviz.training.links.runs import start_links
@@ -133,7 +133,7 @@ def run(args: argparse.Namespace) -> None:
     top = getattr(args, "top", TOP)
     if "predictions" in args:
         check_rows(graph, split.predicted, top)
-    runs: list[Outcome] = []
+    runs: list[SeedOutcome] = []
     for training in run_seeds(start_links, graph, settings, args.seeds):
         model = training.model_at()
         if args.save and not runs:
@@ -144,5 +144,5 @@ def run(args: argparse.Namespace) -> None:
             write_whole(
                 args.predictions, table_bytes(model.predictions(top), args.predictions.name)
             )
-        runs.append(Outcome(training.result(), model.ranks(as_given=True)))
+        runs.append(SeedOutcome(training.result(), model.ranks(as_given=True)))
     (print_report_json if args.json else print_report)(split, settings, runs)
