@@ -7,8 +7,8 @@ from .data.load import load as load
 from .errors import InputError as InputError
 from .explain.model import Model as Model
 from .export.scenes import export_pyg as export_pyg
-from .figures.bars import before_and_after as before_and_after
-from .figures.bars import contributions as contributions
+from .figures.contribution_bars import before_and_after as before_and_after
+from .figures.contribution_bars import contributions as contributions
 from .graph import Graph as Graph
 from .interop import from_networkx as from_networkx
 from .interop import from_pandas as from_pandas
