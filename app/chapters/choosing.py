@@ -1,7 +1,7 @@
 """Choosing a model: all of them on one split, what each relation is worth, and a short guide."""
 
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
 from chapters.controls import menu
 from chapters.labelled import (
@@ -13,17 +13,7 @@ from chapters.labelled import (
 )
 from chapters.own_runs import origin_choice, unfinished
 from chapters.shell import Tab, assemble, shown, tabs
-from hetviz.analysis.comparison import (
-    EXAMPLES,
-    REBUILD,
-    Comparison,
-    Goal,
-    Trial,
-    comparison_of,
-    memory_for,
-    precomputed,
-    trials,
-)
+from hetviz.analysis.comparison import EXAMPLES, REBUILD, Comparison, ModelComparison, precomputed
 from hetviz.analysis.guide import FEW_LABELS
 from hetviz.errors import unknown
 from hetviz.figures import comparison as figures
@@ -31,9 +21,9 @@ from hetviz.figures.html import Child, action, el, join, setting
 from hetviz.figures.layout import shortened
 from hetviz.scene import Scene
 from hetviz.scene.history import History
-from hetviz.training.workers.job import Job, Work
+from hetviz.training.workers.job import Job
 from live.frame import Frame, Visit
-from live.jobs import job_controls, job_of, start_job
+from live.runs import find_run, run_controls, start_run
 
 JOB = "comparison"
 
@@ -45,24 +35,25 @@ def _example(visit: Visit) -> str | None:
     return visit.scene.example or (None if predicted(visit) else EXAMPLES[0])
 
 
-def _goal(visit: Visit) -> Goal:
-    return Goal(visit.graph, setting_for(visit), visit.scene.keep_label_copies)
+def _plan(visit: Visit) -> ModelComparison:
+    return ModelComparison(setting_for(visit), visit.scene.keep_label_copies)
 
 
 def draw(visit: Visit) -> Frame:
-    frame, graph, example, goal = Frame(), visit.graph, _example(visit), _goal(visit)
-    job = None if example else job_of(visit, JOB, goal)
-    is_example = goal.predict is None and visit.scene.graph in EXAMPLES
+    frame, graph, example, plan = Frame(), visit.graph, _example(visit), _plan(visit)
+    run = None if example else find_run(visit, JOB, plan)
+    job = run and run.job
+    is_example = plan.predict is None and visit.scene.graph in EXAMPLES
     stored = example or (is_example and visit.scene.graph)
     if not example:
         note_other_attribute(frame, visit)
     title = "Run it again" if stored or job else "Compare the models"
     begin = el("button" if stored or job else "button.primary", title, data_do=action("compare"))
-    controls: Child = job_controls(frame, JOB, job, 0, begin, pausable=False)
-    done = list(filter(None, job.items)) if job else []
+    controls = run_controls(frame, visit, JOB, run, begin)
+    done = trials.done if run and (trials := run.results) else ()
     has_own = bool(done)
     is_own = not stored or (has_own and not visit.scene.precomputed)
-    comparison = precomputed(stored) if stored and not is_own else comparison_of(goal, done)
+    comparison = precomputed(stored) if stored and not is_own else plan.comparison(graph, done)
     choices = {"": f"the chosen graph, {shortened(graph.name, 20)}"} | {
         name: name for name in EXAMPLES
     }
@@ -70,7 +61,7 @@ def draw(visit: Visit) -> Frame:
         "guide": ("Guide", lambda: figures.guide(comparison)),
         "ablation": ("Without each relation", lambda: figures.ablation(comparison)),
     }
-    copies = not example and label_copies_switch(visit, goal.settings())
+    copies = not example and label_copies_switch(visit, plan.settings(graph))
     table = (
         _caveat(visit, comparison),
         copies,
@@ -106,7 +97,7 @@ def draw(visit: Visit) -> Frame:
     )
 
 
-def _answer(comparison: Comparison, job: Job[Trial | None] | None) -> Child:
+def _answer(comparison: Comparison, job: Job[Any] | None) -> Child:
     if job and comparison.is_partial:
         state = unfinished(job, len(comparison.trials), comparison.planned)
         return f"{state}, which is too few to name a winner."
@@ -132,8 +123,7 @@ def _compare(visit: Visit) -> History:
     of_example = {"graph": example, "example": "", "predict": Scene().predict} if example else {}
     history = visit.history.set(of_example | {"precomputed": False})
     visit = replace(visit, history=history, graph=visit.visitor.graph_of(history.scene))
-    goal = _goal(visit)
-    start_job(visit, JOB, goal, Work(partial(trials, goal), memory_for(goal)))
+    start_run(visit, JOB, _plan(visit))
     return history
 
 

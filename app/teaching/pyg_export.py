@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from chapters.han_magnn.training import Training
 from chapters.layer_page import view_of
-from chapters.training.state import state_of
+from chapters.training.state import snapshot_of, state_of
 from hetviz.analysis.han_magnn.comparison import compare
 from hetviz.analysis.han_magnn.models import untrained
 from hetviz.analysis.han_magnn.setup import setup_of
@@ -49,12 +49,12 @@ def _layers(visit: Visit, model: ModelName) -> Offer:
 
 
 def _trained(visit: Visit) -> Offer:
-    if (state := state_of(visit)) is None:
+    if (snapshot := snapshot_of(visit, state_of(visit))) is None:
         raise InputError("Train a model first, and it is offered here.")
-    model = state.shown.model
+    model = snapshot.model
     check_exportable(model.spec)
     return Offer(
-        f"Your {model.spec.title}, at epoch {state.epoch}",
+        f"Your {model.spec.title}" + f", at epoch {model.epoch}" * (model.epoch is not None),
         f"It prints the output of {_target(visit)} and the model's accuracy.",
         partial(fitted_program, model, target_of(visit.graph, visit.scene)),
     )

@@ -1,17 +1,18 @@
 """Every model on one split, and RGCN with each relation removed.
 
-`python -m hetviz.analysis.comparison [GRAPH…]` rebuilds the precomputed comparisons.
+`python -m hetviz.analysis.comparison [--missing] [GRAPH…]` rebuilds the precomputed comparisons.
+With `--missing`, it keeps the stored trials and adds those of new models.
 """
 
 import sys
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache
 from statistics import fmean, stdev
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import torch
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 from hetviz.analysis.guide import Facts, facts_of
 from hetviz.analysis.points import points
@@ -21,30 +22,20 @@ from hetviz.graph import Graph
 from hetviz.models import SPECS
 from hetviz.paths import ASSETS
 from hetviz.scene.choices import Architecture
+from hetviz.training.classifier import Classifier
 from hetviz.training.defaults import untuned_settings
+from hetviz.training.experiment import Experiment
 from hetviz.training.features import graph_as_read
 from hetviz.training.labels import FEW_TEST_NODES
-from hetviz.training.loop import start
-from hetviz.training.memory import memory_needed
+from hetviz.training.loop import Run
 from hetviz.training.settings import ARCHITECTURES, Settings
+from hetviz.whole_files import write_whole
 
 REBUILD = "python -m hetviz.analysis.comparison"
 SEEDS = 3
 MOST_REMOVED = 6
 EXAMPLES = ("generated-1000", "vis", "imdb", "aifb", "mutag", "academic", "shop")
 _FOLDER = ASSETS / "runs" / "comparisons"
-
-
-class Goal(NamedTuple):
-    """What every model is to learn, as in `Settings`."""
-
-    graph: Graph
-    predict: str | None = None
-    keep_label_copies: bool = False
-
-    def settings(self, model: Architecture = "rgcn", **changes: Any) -> Settings:
-        changes |= {"predict": self.predict, "keep_label_copies": self.keep_label_copies}
-        return untuned_settings(self.graph, model, **changes)
 
 
 class Entry(NamedTuple):
@@ -154,59 +145,56 @@ class Comparison(BaseModel):
         return self.best(), self.leaders()[0]
 
 
-def entries(goal: Goal) -> list[Entry]:
-    """Each model, then RGCN without each of the commonest relations."""
-    sizes: dict[str, int] = {}
-    for relation, edges in graph_as_read(goal.graph, goal.settings()).edges.items():
-        sizes[relation.name] = sizes.get(relation.name, 0) + len(edges)
-    removed = sorted(sizes, key=lambda name: -sizes[name])[:MOST_REMOVED]
-    return [*map(Entry, ARCHITECTURES), *(Entry("rgcn", name) for name in removed)]
+@dataclass(frozen=True)
+class ModelComparison(Experiment[Entry, Trial]):
+    """Its fields say what every model is to learn, as in `Settings`."""
 
+    predict: str | None = None
+    keep_label_copies: bool = False
 
-def memory_for(goal: Goal) -> int:
-    return memory_needed(goal.graph, goal.settings("hgt"))
+    kind: ClassVar[str] = "comparison"
+    seeds: ClassVar[int] = SEEDS
+    stored_as: ClassVar[TypeAdapter[Any]] = TypeAdapter(tuple[Trial, ...])
 
+    def settings(self, graph: Graph, model: Architecture = "rgcn", **changes: Any) -> Settings:
+        changes |= {"predict": self.predict, "keep_label_copies": self.keep_label_copies}
+        return untuned_settings(graph, model, **changes)
 
-def trials(goal: Goal) -> Iterator[Trial | None]:
-    """Seed by seed, so that a first answer comes early. None marks an epoch, where it can stop."""
-    for seed in range(SEEDS):
-        for entry in entries(goal):
-            yield from _trial(goal, entry, seed)
+    def variants(self, graph: Graph) -> list[Entry]:
+        """Each model, then RGCN without each of the commonest relations."""
+        sizes: dict[str, int] = {}
+        for relation, edges in graph_as_read(graph, self.settings(graph)).edges.items():
+            sizes[relation.name] = sizes.get(relation.name, 0) + len(edges)
+        removed = sorted(sizes, key=lambda name: -sizes[name])[:MOST_REMOVED]
+        return [*map(Entry, ARCHITECTURES), *(Entry("rgcn", name) for name in removed)]
 
+    def setup(self, graph: Graph, variant: Entry) -> tuple[Graph, Settings]:
+        without = () if variant.without is None else (variant.without,)
+        return graph, self.settings(graph, variant.model, without=without)
 
-def _trial(goal: Goal, entry: Entry, seed: int) -> Iterator[Trial | None]:
-    without = () if entry.without is None else (entry.without,)
-    try:
-        before = time.thread_time()
-        run = start(goal.graph, goal.settings(entry.model, without=without, seed=seed))
-        seconds = time.thread_time() - before
-        while not run.finished:
-            before = time.thread_time()  # other jobs may run between two steps
-            run.step()
-            seconds += time.thread_time() - before
-            yield None
+    def trial(self, variant: Entry, run: Run[Classifier], seconds: float) -> Trial:
         result = run.result()
-    except InputError as error:
-        yield Trial(entry=entry, refusal=str(error))
-        return
-    yield Trial(
-        entry=entry,
-        accuracy=round(result.metrics["accuracy"], 5),
-        valid=round(result.epoch.valid_score or 0, 5),
-        parameters=result.parameters,
-        seconds=round(seconds, 3),
-        baseline=round(result.baseline, 5),
-    )
+        return Trial(
+            entry=variant,
+            accuracy=round(result.metrics["accuracy"], 5),
+            valid=round(result.epoch.valid_score or 0, 5),
+            parameters=result.parameters,
+            seconds=round(seconds, 3),
+            baseline=round(result.baseline, 5),
+        )
 
+    def refusal(self, variant: Entry, error: InputError) -> Trial:
+        return Trial(entry=variant, refusal=str(error))
 
-def comparison_of(goal: Goal, done: Iterable[Trial | None]) -> Comparison:
-    return Comparison(
-        graph=goal.graph.name,
-        facts=facts_of(graph_as_read(goal.graph, goal.settings()), goal.predict),
-        recipe=Recipe.model_validate(goal.settings()),
-        planned=SEEDS * len(entries(goal)),
-        trials=list(filter(None, done)),
-    )
+    def comparison(self, graph: Graph, done: Iterable[Trial]) -> Comparison:
+        settings = self.settings(graph)
+        return Comparison(
+            graph=graph.name,
+            facts=facts_of(graph_as_read(graph, settings), self.predict),
+            recipe=Recipe.model_validate(settings),
+            planned=len(self.planned(graph)),
+            trials=list(done),
+        )
 
 
 @cache
@@ -214,10 +202,16 @@ def precomputed(name: str) -> Comparison:
     return Comparison.model_validate_json((_FOLDER / f"{name}.json").read_bytes())
 
 
+def rebuild(name: str, only_missing: bool) -> None:
+    graph, plan, done = named_graph(name), ModelComparison(), list[Trial]()
+    for seed, entry in plan.planned(graph):
+        kept = [t for t in precomputed(name).trials if t.entry == entry] if only_missing else []
+        done += kept[seed : seed + 1] or filter(None, plan.attempt(graph, seed, entry))
+    text = plan.comparison(graph, done).model_dump_json(exclude_defaults=True)
+    write_whole(_FOLDER / f"{name}.json", f"{text}\n".encode())
+
+
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    _FOLDER.mkdir(exist_ok=True)
-    for name in sys.argv[1:] or EXAMPLES:
-        example = Goal(named_graph(name))
-        text = comparison_of(example, trials(example)).model_dump_json(exclude_defaults=True)
-        (_FOLDER / f"{name}.json").write_text(text + "\n", "utf-8")
+    for example in [name for name in sys.argv[1:] if name != "--missing"] or EXAMPLES:
+        rebuild(example, "--missing" in sys.argv)

@@ -26,4 +26,5 @@ class TrainingFields(BaseModel):
     train_bases: Annotated[int, Field(ge=0, le=64)] | None = None  # 0 is full matrices
     epochs: Annotated[int, Field(ge=1, le=MOST_EPOCHS)] | None = None
     epoch: Annotated[int, Field(ge=0, le=MOST_EPOCHS), _OF_THE_RUN] | None = None  # the scrubber's
+    from_file: bool = False  # the model that was opened is shown, in place of the run
     example: Name = ""  # a precomputed comparison, instead of the scene's graph

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from hetviz.graph import Graph, Node, Split
+from hetviz.graph.wiring import Rows
 from hetviz.layers.parameters import glorot
 from hetviz.models.edited import numbered
 from hetviz.models.sums import Summands, WeightedSum, constant, linear
@@ -38,6 +39,15 @@ class Predictions:
     def accuracy(self, part: Split) -> float | None:
         rows = self.split == part
         return accuracy(self.predicted[rows], self.actual[rows]) if rows.any() else None
+
+    def metrics(self) -> dict[str, float]:
+        """On the test nodes."""
+        rows = self.split == Split.TEST
+        return _metrics(self.predicted[rows], self.actual[rows])
+
+
+def _metrics(predicted: Rows, actual: Rows) -> dict[str, float]:
+    return {"accuracy": accuracy(predicted, actual), "macro_f1": macro_f1(predicted, actual)}
 
 
 class Classifier(Encoder):
@@ -154,8 +164,7 @@ class Classification:
 
     def test(self, model: Classifier) -> dict[str, float]:
         batch, actual = self._batch(model, self._test)
-        answers = model(batch).argmax(1).numpy(), actual.numpy()
-        return {"accuracy": accuracy(*answers), "macro_f1": macro_f1(*answers)}
+        return _metrics(model(batch).argmax(1).numpy(), actual.numpy())
 
     @cached_property
     def baseline(self) -> float:

@@ -132,10 +132,12 @@ class Record(Generic[Model]):
         if not 0 <= number < len(self._epochs):
             raise InputError(f"There is no epoch {number}: choose 0 to {len(self._epochs) - 1}.")
         learner = _Learner(self.task)
-        if number >= self._stride:
-            learner.restore(self._checkpoints[number - number % self._stride])
-        for _ in range(number % self._stride):
+        if since := max((n for n in list(self._checkpoints) if n <= number), default=0):
+            learner.restore(self._checkpoints[since])
+        for passed in range(since + 1, number + 1):
             learner.update()
+            if passed % self._stride == 0:  # a record from storage has none until now
+                self._checkpoints[passed] = learner.checkpoint()
         return out_of_training(learner.model, number)
 
     def result(self) -> Result:

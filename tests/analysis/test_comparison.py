@@ -6,7 +6,7 @@ import pytest
 
 import hetviz
 from hetviz.analysis import comparison
-from hetviz.analysis.comparison import Entry, Goal, Trial, comparison_of
+from hetviz.analysis.comparison import Entry, ModelComparison, Trial
 from hetviz.analysis.guide import advise, facts_of
 from hetviz.data.load import named_graph
 from hetviz.figures import comparison as figures
@@ -26,7 +26,7 @@ def compared(scores, missing=0, **facts):
         for name, each in scores.items()
         for a in each
     ]
-    whole = comparison_of(Goal(ACADEMIC), trials)
+    whole = ModelComparison().comparison(ACADEMIC, trials)
     facts = whole.facts.model_copy(update={"test_labels": 100} | facts)
     return whole.model_copy(update={"facts": facts, "planned": len(trials) + missing})
 
@@ -35,12 +35,12 @@ def compared(scores, missing=0, **facts):
 def test_every_model_gets_the_same_settings_where_defaults_are_tuned(name, monkeypatch):
     graph, asked = replace(named_graph("generated-1000"), name=name), []
 
-    def refuse(_, settings):
+    def refuse(_, settings, limit):
         asked.append(asdict(settings))
         raise hetviz.InputError("not now")
 
-    monkeypatch.setattr(comparison, "start", refuse)
-    whole = comparison_of(Goal(graph), comparison.trials(Goal(graph)))
+    monkeypatch.setattr("hetviz.training.experiment.start", refuse)
+    whole = ModelComparison().comparison(graph, ModelComparison().run(graph))
     assert len(asked) == whole.planned == 27
     differing = {key for key in asked[0] if len({settings[key] for settings in asked}) > 1}
     assert differing == {"model", "without", "seed", "layers"}
@@ -130,7 +130,7 @@ def test_the_guide_reads_the_graph():
 
 def test_a_precomputed_comparison_is_what_a_run_gives():
     stored = comparison.precomputed("academic")
-    live = filter(None, comparison.trials(Goal(ACADEMIC)))
+    live = ModelComparison().run(ACADEMIC)
     for expected, trial in zip(stored.trials[:3], live, strict=False):
         assert trial.model_dump(exclude={"seconds"}) == expected.model_dump(exclude={"seconds"})
     for example in map(comparison.precomputed, comparison.EXAMPLES):

@@ -15,7 +15,7 @@ from hetviz.analysis.sharing.low_rank import LowRank
 from hetviz.analysis.sharing.mixer import block_mask, mix_of
 from hetviz.analysis.sharing.planted import TRUE_BASES, planted_graph, true_weights
 from hetviz.analysis.sharing.sources import trained_on_labels, trained_on_links
-from hetviz.analysis.sharing.sweep import Variant, hears_rare, sweep
+from hetviz.analysis.sharing.sweep import Variant, hears_rare
 from hetviz.data.load import named_graph
 from hetviz.graph import Relation
 from hetviz.layers import HGTLayer, RGCNLayer
@@ -171,8 +171,8 @@ def test_rare_nodes_are_those_that_a_small_relation_reaches():
 def test_the_stored_sweep_is_reproduced_and_reveals_the_true_number():
     graph, saved = planted_graph(), stored.stored_sweep("planted")
     variants = [Variant("full"), Variant("bases", 2), Variant("bases", TRUE_BASES)]
-    *_, live = sweep(graph, studies.settings_for(graph), variants, seeds=1)
-    for trial in live.trials:
+    for variant in variants:
+        *_, trial = studies.SharingSweep().attempt(graph, 0, variant)
         first = saved.by_variant()[trial.variant][0]
         assert trial.parameters == first.parameters
         assert trial[2:] == pytest.approx(first[2:], abs=0.03)

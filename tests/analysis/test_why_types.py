@@ -49,7 +49,8 @@ def test_gcn_stalls_at_chance_while_rgcn_learns():
 
 
 def test_the_stored_outcomes_are_reproduced():
-    live, saved = islice(contest.outcomes(), contest.PER_SEED), contest.stored_outcomes()
+    live = islice(contest.TypesContest().run(viewers_graph(True)), contest.PER_SEED)
+    saved = contest.stored_outcomes()
     for outcome, first in zip(live, saved, strict=False):
         assert outcome[:3] == first[:3]
         assert outcome.accuracy == pytest.approx(first.accuracy, abs=0.03)

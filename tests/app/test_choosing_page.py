@@ -35,5 +35,5 @@ def test_copies_of_the_label_are_left_out_until_the_switch_keeps_them(monkeypatc
         assert "runs" not in read(session, "answer") and words in read(session, "models")
         session.act("compare")
         assert f"1 of {runs} runs" in read(session, "answer")
-        mlp = session.visitor.jobs["comparison"][1].items[-1]
+        mlp = session.visitor.jobs["comparison"][1].items[0].done[-1]
         assert (mlp.accuracy > 0.9) == keep

@@ -88,7 +88,7 @@ def test_a_link_to_an_epoch_trains_and_shows_the_common_loops_beta():
     session.act("redraw")
     scene = session.history.scene
     plan = plan_of(setup_of(load("academic"), scene), scene)
-    run = start(plan.graph, plan.magnn)
+    run = start(load("academic"), plan.each[1])
     for _ in range(30):
         run.step()
     betas = list(betas_of(run.model_at(30)).values())

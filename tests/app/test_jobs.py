@@ -7,7 +7,6 @@ from torch.testing import assert_close
 
 from chapters import CHAPTERS
 from hetviz.analysis.links.training import Snapshot, settings_of
-from hetviz.analysis.progress import snapshot
 from hetviz.training.defaults import default_settings
 from hetviz.training.links.runs import start_links
 from hetviz.training.loop import Record, Run, start
@@ -47,12 +46,12 @@ def test_a_killed_worker_gives_a_message_and_the_next_run_has_the_usual_numbers(
     session.act("train", False)
     job = session.visitor.jobs["training"][1]
     assert job.wait(60) and job.state == "finished"
-    graph, followed = shared_graph("generated-200"), job.items[0]
+    graph, followed = shared_graph("generated-200"), job.items[0][0]
     run = start(graph, default_settings(graph, "rgcn", epochs=8, seed=3, refit=False))
     result = run.finish()
     assert (followed.epochs, followed.result().metrics) == (run.epochs, result.metrics)
     for epoch in range(9):
-        shown, model = snapshot(followed, epoch), run.model_at(epoch)
+        shown, model = followed.at(epoch), run.model_at(epoch)
         assert_close(shown.model.state_dict(), model.state_dict(), atol=0, rtol=0)
         assert (shown.predictions.embeddings == model.predict().embeddings).all()
     assert f"{result.metrics['accuracy']:.1%}" in markup(session)
@@ -68,13 +67,16 @@ def test_a_link_run_in_a_worker_has_the_usual_numbers():
     session = opened("links", "graph=shop&link_encoder=rgcn&decoder=transe")
     job = session.visitor.jobs["links"][1]
     assert job.wait(60) and job.state == "finished"
-    graph, training = shared_graph("shop"), job.items[0]
+    graph, training = shared_graph("shop"), job.items[0][0]
     run = start_links(graph, settings_of(graph, session.history.scene))
     run.finish()
-    expected, best = Snapshot.of(run.model_at(), run.best.number), training.best
-    assert (training.run.epochs, best.epoch) == (run.epochs, expected.epoch)
+    expected, best = (
+        Snapshot.of(run.model_at(), run.best.number),
+        training.at(training.shown_epoch(None, job.state)),
+    )
+    assert (training.epochs, best.epoch) == (run.epochs, expected.epoch)
     assert best.ranks.metrics() == expected.ranks.metrics()
-    for taken in (best, training.at(best.epoch)):
+    for taken in (best, Snapshot.of(training.model_at(), best.epoch)):
         assert_close(taken.embedding.entities, expected.embedding.entities, atol=0, rtol=0)
         assert_close(taken.supervised.entities, expected.supervised.entities, atol=0, rtol=0)
 

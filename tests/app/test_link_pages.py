@@ -89,7 +89,7 @@ def test_every_query_of_the_split_shows_the_rank_that_evaluation_gave():
     page = Page("links", "graph=shop&leak=1").trained()
     graph = shared_graph("shop")
     split = split_links(graph, leak=True)
-    ranks = page.visitor.jobs["leaky-links"][1].items[0].run.model_at().ranks()
+    ranks = page.visitor.jobs["leaky-links"][1].items[0][0].model_at().ranks()
     for filtered in (False, True):
         for place, rank in enumerate(ranks.ranks(filtered=filtered)):
             query = queries.held_out(split, place).query(graph)
@@ -315,7 +315,7 @@ def test_relations_are_not_ranked_by_ties_or_by_luck():
 
 def test_a_user_s_own_split_headlines_the_edges_that_are_not_mirrored():
     page = Page("links", "link_relation=likes&tab=metrics", mirrored_noise(7)).trained()
-    model = page.visitor.jobs["links"][1].items[0].run.model_at()
+    model = page.visitor.jobs["links"][1].items[0][0].model_at()
     honest, given = (model.ranks(as_given=each).metrics()["mrr"] for each in (False, True))
     assert page.text("answer").startswith(f"Over 12 queries the MRR is {honest:.3f},")
     for tab in TABS:
@@ -339,7 +339,8 @@ def test_edges_with_times_are_split_by_them_until_the_switch_says_otherwise():
     page = Page("links", "tab=split", dated_likes()).trained()
     assert "those from 2020-03-31 on test" in page.text("panel")
     assert "Draw another split" not in page.text("answer")
-    run = page.visitor.jobs["links"][1].items[0]
-    assert np.array_equal(run.best.ranks.triples[::2], run.best.split.scored(Split.TEST))
+    (run,) = page.visitor.jobs["links"][1].items[0]
+    best = run.at(run.best.number)
+    assert np.array_equal(best.ranks.triples[::2], best.split.scored(Split.TEST))
     assert "later edges help to predict" in page.press("random split").text("panel")
     assert "Draw another split" in page.text("answer")

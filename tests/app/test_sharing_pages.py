@@ -11,6 +11,7 @@ import pytest
 from chapters import CHAPTERS
 from chapters.sharing import studies
 from hetviz.analysis.sharing import stored
+from hetviz.analysis.sharing.studies import sweep_of
 from hetviz.data.load import named_graph
 from live.session import Session
 from live.visitor import Visitor
@@ -175,4 +176,5 @@ def test_a_sweep_names_the_copies_of_the_label_that_it_leaves_out(monkeypatch):
     session = stopping_after(61, "sharing", "tab=helps", monkeypatch, untidy_graph())
     session.act("sweep")
     assert "“has_topic” from paper to topic match the topic exactly" in read(session, "status")
-    assert session.visitor.jobs["sweep"][1].items[-1].relations == 2  # writes, and its inverse
+    (graph, _), job = session.visitor.jobs["sweep"]
+    assert sweep_of(graph, job.items[0].done).relations == 2  # writes, and its inverse

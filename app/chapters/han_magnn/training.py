@@ -1,23 +1,20 @@
 """Training both models in the pool, and the tab that shows β's course."""
 
-from functools import partial
-
 from chapters.controls import primary, slider
 from chapters.labelled import label_copies_switch
-from hetviz.analysis.han_magnn.course import Course, Moment, Plan, plan_of, train
+from hetviz.analysis.han_magnn.course import BetaRun, models_at, moments_of, plan_of
 from hetviz.analysis.han_magnn.models import Models
 from hetviz.analysis.han_magnn.setup import Setup, labels_for
+from hetviz.analysis.progress import FollowedClassifier
 from hetviz.errors import InputError
 from hetviz.figures.han_magnn.beta import course_chart, course_sentence
 from hetviz.figures.html import Child, Html, action, el, join, notice, setting
-from hetviz.figures.layout import is_drawn_whole
 from hetviz.figures.numbers import counted
 from hetviz.graph import Node, Split
 from hetviz.scene.han_magnn import EPOCHS
 from hetviz.scene.history import History
-from hetviz.training.workers.job import Job, Work
 from live.frame import Frame, Visit
-from live.jobs import job_controls, job_of, start_job
+from live.runs import Started, find_run, forget_if_cut_short, run_controls, start_run
 
 JOB = "han-magnn"
 _TRAINED = {"han_epoch": EPOCHS, "spare_beta": True}
@@ -30,12 +27,14 @@ class Training:
         self.frame, self.visit, self.setup = frame, visit, setup
         self.plan, self.refusal = plan_of(setup, visit.scene), ""
         epoch = visit.scene.han_epoch
-        job = self._job(self.plan) if self.plan and epoch is not None else None
+        run = self._run(self.plan) if self.plan and epoch is not None else None
+        job = run and run.job
         is_complete = job is not None and job.state == "finished"
         start = not is_complete and primary("Train both", action("retrain"))
-        self.controls = job_controls(frame, JOB, job, EPOCHS + 1, start)
+        self.controls = run_controls(frame, visit, JOB, run, start)
         self.failure = job.error if job else None
-        self.moments: tuple[Moment, ...] = job.items if job else ()
+        self.runs = (run and run.results) or ()
+        self.moments = moments_of(self.runs)
         self.epoch = min(epoch or 0, len(self.moments) - 1)
         self.is_cut_short = job is not None and job.ended and not is_complete
         if epoch is not None and (why := self._shortfall(epoch)):
@@ -51,19 +50,15 @@ class Training:
             return "Training ended before its first epoch, so both models are untrained."
         return f"Training ended early, so you see epoch {self.epoch} instead of {epoch}."
 
-    def _job(self, plan: Plan) -> Job[Moment] | None:
+    def _run(self, plan: BetaRun) -> Started[tuple[FollowedClassifier, ...]] | None:
         try:
-            if running := job_of(self.visit, JOB, plan):
-                return running
-            is_brief = is_drawn_whole(plan.graph)
-            work = Work(partial(train, plan), plan.memory, Course(plan).follow, is_brief)
-            return start_job(self.visit, JOB, plan, work)
+            return find_run(self.visit, JOB, plan) or start_run(self.visit, JOB, plan)
         except InputError as error:
             self.refusal = str(error)
             return None
 
     def models(self) -> Models | None:
-        return self.moments[0].course.models_at(self.epoch) if self.moments else None
+        return models_at(self.runs[0], self.runs[1], self.epoch) if self.moments else None
 
     def chooser(self) -> Html:
         title = "trained" if self.epoch in (-1, EPOCHS) else f"epoch {self.epoch}"
@@ -96,7 +91,7 @@ class Training:
         labels = labels_for(setup.graph, setup.node.type)
         if labels is None or self.plan is None:
             return self._unlabelled()
-        copies = label_copies_switch(self.visit, self.plan.han)
+        copies = label_copies_switch(self.visit, self.plan.settings)
         task = f"the {labels.attribute} of {len(labels.rows(Split.TRAIN)):,} labelled nodes"
         if not self.moments:
             invitation = f"β is learned. Train both models on {task}, and watch it move."
@@ -141,6 +136,5 @@ class Training:
 
 def retrain(visit: Visit) -> History:
     """Forget a training that was stopped or failed, so that the next drawing starts anew."""
-    if JOB in visit.visitor.jobs and visit.visitor.jobs[JOB][1].state in ("stopped", "failed"):
-        del visit.visitor.jobs[JOB]
+    forget_if_cut_short(visit, JOB)
     return visit.history.set(_TRAINED)

@@ -23,6 +23,7 @@ from hetviz.scene.link_choices import DECODERS
 from hetviz.scene.link_prediction import EVERY_RELATION
 from live.frame import Frame, Visit
 from live.jobs import job_controls
+from live.runs import stop_other_run
 
 _TABS: dict[str, tuple[str, Callable[[Study], Part]]] = {
     "query": ("Rank a query", query.part),
@@ -119,7 +120,8 @@ def _progress(study: Study) -> Html:
     epoch = model is not None and el("small", f"epoch {model.epoch}{state} ", data_tip=tip)
     is_unfinished = job is None or job.state != "finished"
     start = is_unfinished and el("button", "Train", data_do=action("train"))
-    return join(epoch, job_controls(study.frame, JOBS[leak], job, study.settings.epochs + 1, start))
+    controls = job_controls(study.frame, JOBS[leak], job, study.settings.epochs + 1, start)
+    return join(epoch, controls, job is None and stop_other_run(study.visitor, JOBS[leak]))
 
 
 def _leak(study: Study) -> Html:

@@ -1,20 +1,19 @@
 """What every tab is given: the split, the query, and the models as far as they have trained."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from chapters.controls import primary
 from hetviz.analysis.links.queries import Question, question_of, why_another
 from hetviz.analysis.links.training import (
+    FollowedLinks,
+    LinkRun,
     Snapshot,
-    Training,
     constant_snapshot,
     is_quick,
     settings_of,
     split_of,
-    training_steps,
 )
 from hetviz.figures.html import Child, action, el
 from hetviz.figures.layout import is_drawn_whole
@@ -23,17 +22,19 @@ from hetviz.graph import Graph
 from hetviz.links.splits import LinkSplit
 from hetviz.scene import Scene
 from hetviz.scene.link_prediction import EVERY_RELATION
-from hetviz.training.links.runs import link_memory
 from hetviz.training.links.settings import LinkSettings
-from hetviz.training.workers.job import Job, Work
+from hetviz.training.workers.job import Job
 from live.frame import Frame, Visit
-from live.jobs import POOL, REDRAW_MS, job_of, start_job
+from live.jobs import POOL, REDRAW_MS
 from live.limits import limits
+from live.runs import find_run, start_run
 from live.visitor import Visitor
 
 JOBS = {False: "links", True: "leaky-links"}  # both are kept, so the leak switch flips at once
 ENCODERS = {"table": "table", "rgcn": "RGCN", "hgt": "HGT"}
 _BLINK_SECONDS = 0.04  # all that a click can spare, in the hope of a first result
+
+LinkJob = Job[tuple[FollowedLinks, ...]]
 
 
 class Part(NamedTuple):
@@ -80,31 +81,28 @@ class Study:
     settings: LinkSettings
     split: LinkSplit
     question: Question
-    jobs: dict[bool, Job[Training] | None]  # by whether they leak
+    jobs: dict[bool, LinkJob | None]  # by whether they leak
     loaded: Snapshot | None = None  # shown in place of any run
 
-    def training(self, leak: bool) -> Training | None:
+    def training(self, leak: bool) -> FollowedLinks | None:
         job = self.jobs.get(leak)
-        return next(iter(job.items), None) if job else None
+        return items[0][0] if job and (items := job.items) else None
 
     def trained(self, leak: bool) -> Snapshot | None:
         """The scene's epoch; else the latest while stepping, and the best otherwise."""
         if self.loaded is not None:
             return self.loaded if leak == self.settings.leak else None
-        training, job, epoch = self.training(leak), self.jobs.get(leak), self.scene.link_epoch
-        if training is None or job is None or not is_quick(self.graph):
-            return training.best if training else None
-        latest = len(training.run.epochs) - 1
-        if epoch is None and job.state in ("paused", "stopped"):
-            epoch = latest if job.state == "paused" else training.run.best.number
-        return training.best if epoch is None else training.at(min(epoch, latest))
+        training, job = self.training(leak), self.jobs.get(leak)
+        if training is None or job is None:
+            return None
+        return training.at(training.shown_epoch(self.scene.link_epoch, job.state))
 
     def unfinished(self, leak: bool) -> str:
         """How far a run has got, if that is not to its end."""
         training, job = self.training(leak), self.jobs.get(leak)
         if training is None or job is None:
             return ""
-        done, planned = len(training.run.epochs) - 1, self.settings.epochs
+        done, planned = training.reached, self.settings.epochs
         state = "stopped after" if job.ended else "paused at" if job.state == "paused" else "at"
         return f"{state} {done} of {planned} epochs" if done < planned else ""
 
@@ -148,24 +146,20 @@ def _runs(visit: Visit) -> dict[bool, LinkSettings]:
     return {leak: replace(settings, leak=leak) for leak in (False, settings.leak)}
 
 
-def _start(visit: Visit, settings: LinkSettings, paused: bool = False) -> Job[Training]:
-    graph = visit.graph
-    steps = partial(training_steps, graph, settings, limits().link_history)
-    memory = link_memory(graph, settings)
-    work = Work(steps, memory, Training(graph, settings).follow, is_drawn_whole(graph))
-    return start_job(visit, JOBS[settings.leak], (graph, settings), work, paused)
+def _start(visit: Visit, settings: LinkSettings, stepwise: bool = False) -> LinkJob:
+    plan = LinkRun(settings, limits().link_history)
+    return start_run(visit, JOBS[settings.leak], plan, stepwise=stepwise).job
 
 
-def _job(visit: Visit, settings: LinkSettings) -> Job[Training] | None:
-    return job_of(visit, JOBS[settings.leak], (visit.graph, settings))
+def _job(visit: Visit, settings: LinkSettings) -> LinkJob | None:
+    run = find_run(visit, JOBS[settings.leak], LinkRun(settings))
+    return run and run.job
 
 
 def train(visit: Visit, paused: bool = False) -> None:
     for leak, settings in _runs(visit).items():
         if leak == visit.scene.leak:
-            job = _start(visit, settings, paused)
-            if paused:
-                job.step()  # to the untrained model
+            _start(visit, settings, paused)
         elif _job(visit, settings) is None:
             _start(visit, settings)
 
@@ -188,9 +182,7 @@ def study_of(frame: Frame, visit: Visit) -> Study:
     return study
 
 
-def _jobs(
-    frame: Frame, visit: Visit, runs: dict[bool, LinkSettings]
-) -> dict[bool, Job[Training] | None]:
+def _jobs(frame: Frame, visit: Visit, runs: dict[bool, LinkSettings]) -> dict[bool, LinkJob | None]:
     """On a small graph, those that are missing start unasked."""
     graph = visit.graph
     POOL.prepare()

@@ -29,7 +29,7 @@ def part(study: Study) -> Part:
     training, model = study.training(scene.leak), study.trained(scene.leak)
     if training is None or model is None:
         return study.waiting(title, marks, _recipe(study))
-    run, epochs = training.run, training.run.epochs
+    run, epochs = training, training.epochs
     shown, luck = epochs[model.epoch], chance_mrr(study.split, Split.VALID)
     sentence = (
         f"At epoch {shown.number} the MRR is {share(shown.train_score)} on training edges "

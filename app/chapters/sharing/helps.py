@@ -7,30 +7,34 @@ from chapters.sharing.studies import Study
 from chapters.shell import shown
 from hetviz.analysis.sharing import stored, studies
 from hetviz.analysis.sharing.planted import TRUE_BASES
-from hetviz.analysis.sharing.sweep import Sweep
+from hetviz.analysis.sharing.studies import SharingSweep
 from hetviz.figures.html import Child, action, el, join, notice, setting
 from hetviz.figures.sharing.sweep import sweep_chart, sweep_sentence, sweep_table, verdict
 from hetviz.scene.history import History
 from live.frame import Frame, Visit
-from live.jobs import job_controls, job_of
+from live.runs import run_controls, run_under, start_run
 
 _JOB = "sweep"
 
 
 def start(visit: Visit) -> History:
-    return Study(visit, stored.SWEPT).start(_JOB, studies.sweep_steps)
+    study = Study(visit, stored.SWEPT)
+    start_run(visit, _JOB, SharingSweep(study.name), graph=study.graph())
+    return visit.history.set({"precomputed": False})
 
 
 def section(frame: Frame, visit: Visit) -> Section:
     study = Study(visit, stored.SWEPT)
     if visit.scene.study == "umls":
         frame.note(f"UMLS has no labels to predict, so this question is put to {study.title}.")
-    job = job_of(visit, _JOB, study.key)
+    run = run_under(visit, _JOB)  # not by its graph, which a precomputed study need not download
+    if run and (run.plan != SharingSweep(study.name) or run.graph is not study.graph()):
+        run = None
+    job = run and run.job
     is_new = not (study.is_stored or job)
     label = "Train them all" if is_new else "Run it again"
     button = el("button" + ".primary" * is_new, label, data_do=action(_JOB))
-    steps = studies.sweep_step_count(study.graph()) if job else 0
-    controls = job_controls(frame, _JOB, job, steps, button, pausable=False)
+    controls = run_controls(frame, visit, _JOB, run, button)
     page = Section(
         f"Does sharing help on {study.title}?",
         "Train the same RGCN with full weights, with bases and with blocks, several times each.",
@@ -45,7 +49,8 @@ def section(frame: Frame, visit: Visit) -> Section:
         return page._replace(
             answer=lack, actions=primary("See the generated graph", setting(study="planted"))
         )
-    own: Sweep | None = next(filter(None, reversed(job.items)), None) if job else None
+    done = trials.done if run and (trials := run.results) else ()
+    own = studies.sweep_of(run.graph, done) if run and done else None
     is_own = study.shows_own(own is not None)
     sweep = stored.stored_sweep(study.name) if study.is_stored and not is_own else own
     if sweep is None:

@@ -7,7 +7,7 @@ from functools import partial
 from chapters.controls import choice
 from hetviz.analysis.sharing.planted import planted_graph
 from hetviz.analysis.sharing.stored import REBUILD
-from hetviz.analysis.sharing.studies import left_out_of, memory_for, task_of
+from hetviz.analysis.sharing.studies import compression_memory, left_out_of, task_of
 from hetviz.figures.html import Child, Html, el
 from hetviz.figures.layout import shortened
 from hetviz.figures.numbers import counted
@@ -81,7 +81,7 @@ class Study:
 
     def start(self, job: str, steps: Callable[[Graph], Iterator[object]]) -> History:
         graph = self.graph()
-        start_job(self.visit, job, self.key, Work(partial(steps, graph), memory_for(graph)))
+        start_job(self.visit, job, self.key, Work(partial(steps, graph), compression_memory(graph)))
         return self.visit.history.set({"precomputed": False})
 
     def shows_own(self, has_own: bool) -> bool:

@@ -11,60 +11,80 @@ from chapters.labelled import (
     without_labels,
 )
 from chapters.shell import Tab, assemble, graph_view, shown, tabs
-from chapters.training.sentences import about_epoch, note_other_epoch, progress, too_few
-from chapters.training.state import JOB, State, settings_of, state_of, training_job
-from hetviz.analysis.progress import snapshot
-from hetviz.figures.html import Child, action, el, join, notice, setting
+from chapters.training.sentences import (
+    about_epoch,
+    note_other_epoch,
+    other_settings,
+    progress,
+    too_few,
+)
+from chapters.training.state import JOB, State, last_run, settings_of, snapshot_of, state_of
+from hetviz.analysis.progress import ClassifierRun, Snapshot
+from hetviz.explain.explanation import explanation_of
+from hetviz.figures.html import Child, Html, action, el, join, notice, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.learning import PARTS, class_map, curves, fitted_verdict, mistakes
 from hetviz.figures.network import Emphasis
-from hetviz.figures.numbers import spoken
+from hetviz.figures.numbers import counted, spoken
+from hetviz.figures.source import layer_code
+from hetviz.figures.weighted_sums import layer_sums, readout
 from hetviz.graph import Graph, Split
+from hetviz.models import SPECS
 from hetviz.scene.choices import MODELS, MOST_LAYERS
 from hetviz.scene.resolve import target_of
 from hetviz.training.features import as_read, plan_inputs
 from hetviz.training.input_notes import input_notes
 from hetviz.training.labels import labels_of
 from hetviz.training.memory import parameter_count
-from hetviz.training.settings import ARCHITECTURES, Settings
+from hetviz.training.settings import Settings
 from live.frame import Frame, Visit
-from live.jobs import job_controls
 from live.limits import largest_file_in_an_action
+from live.runs import find_run, run_controls
 
 
 def draw(visit: Visit) -> Frame:
     if predicted(visit) is None:
         return without_labels(visit, "Can a model learn this graph's labels?")
     frame, graph, settings = Frame(), visit.graph, settings_of(visit)
-    labels, job = labels_of(graph, settings.predict), training_job(visit)
+    run, is_rerun = last_run(visit), find_run(visit, JOB, ClassifierRun(settings)) is not None
     begin = (
         el(
-            "button" if job else "button.primary",
-            "Train again" if job else "Start training",
+            "button" if is_rerun else "button.primary",
+            "Train again" if is_rerun else "Start training",
             data_do=action("train", False),
         ),
         el("button", "One step at a time", data_do=action("train", True)),
     )
-    controls = job_controls(frame, JOB, job, settings.epochs + 1, begin)
+    controls = run_controls(frame, visit, JOB, run, begin)
     state = state_of(visit)
+    now = snapshot_of(visit, state)
+    own = state.run.plan.each[0] if state else now.model.settings if now else settings
+    labels = labels_of(graph, own.predict)
     note_other_attribute(frame, visit)
     note_other_epoch(frame, visit, state)
     panels: dict[str, Tab] = {}
     if state is not None:
-        panels = {
-            "curves": ("Curves", lambda: _curves(frame, state)),
-            "mistakes": ("Mistakes", lambda: mistakes(state.shown)),
-        }
-    elif (tab := visit.scene.tab) in ("curves", "mistakes"):  # a link waits here for the run
+        panels["curves"] = "Curves", lambda: _curves(frame, state)
+    if now is not None:
+        panels["mistakes"] = "Mistakes", lambda: mistakes(now)
+        if own.model not in MODELS:
+            panels["equation"] = "Equation", lambda: _equation(visit, now)
+    elif (tab := visit.scene.tab) in (
+        "curves",
+        "mistakes",
+        "equation",
+    ):  # a link waits here for the run
         panels = {
             tab: (tab.title(), lambda: el("p.empty", "Start training, and they appear here."))
         }
     panels |= {
         "settings": ("Settings", lambda: _form(visit, settings)),
-        "files": ("Save and load", lambda: _files(state)),
+        "files": ("Save and load", lambda: _files(now)),
     }
-    learner = choice("Model", "learner", {m: m.upper() for m in ARCHITECTURES}, settings.model)
-    model_name = el("span.target", settings.model.upper())
+    learner = choice(
+        "Model", "learner", {m: spec.title for m, spec in SPECS.items()}, settings.model
+    )
+    model_name = el("span.target", own.spec.title)
     return assemble(
         frame,
         visit,
@@ -73,18 +93,25 @@ def draw(visit: Visit) -> Frame:
             model_name,
             f" learn each {labels.node_type}'s {shortened(labels.attribute, 24)}?",
         ),
-        answer=shown(visit, "div", progress(state), controls, label_copies_switch(visit, settings)),
-        left=_map(frame, visit, state)
-        if state
+        answer=shown(
+            visit,
+            "div",
+            progress(visit, state),
+            controls,
+            state and other_settings(own, settings, state.ended),
+            label_copies_switch(visit, own),
+        ),
+        left=_map(frame, visit, now, state)
+        if now
         else graph_view(frame, visit, Emphasis(wiring=visit.graph.wiring(), depth=1, fade=False)),
         right=(
             frame.slot("learner", join(learner, attribute_menu(visit)), "div.options"),
             frame.slot(
                 "chosen",
-                shown(visit, "div", _chosen(visit, state) if state else _task(graph, settings)),
+                shown(visit, "div", _chosen(visit, now) if now else _task(graph, settings)),
             ),
             tabs(frame, visit, panels),
-            frame.slot("inputs", join(_inputs(visit, settings))),
+            frame.slot("inputs", join(_inputs(visit, own))),
         ),
     )
 
@@ -111,46 +138,67 @@ def _task(graph: Graph, settings: Settings) -> Child:
     return el("p.notice", text), too_few(labels)
 
 
-def _map(frame: Frame, visit: Visit, state: State) -> Child:
-    shown_now = state.shown
-    count, total = len(shown_now.drawn), len(shown_now.model.labels.rows(*Split))
+def _at_epoch(now: Snapshot) -> str:
+    return "" if now.model.epoch is None else f" at epoch {now.model.epoch}"
+
+
+def _map(frame: Frame, visit: Visit, now: Snapshot, state: State | None) -> Child:
+    count, total = len(now.drawn), len(now.model.labels.rows(*Split))
     sentence = (
-        f"Embeddings of {f'{count} of the ' * (count < total)}{total:,} nodes at epoch "
-        f"{state.epoch}, by true class. Hollow ones are predicted wrongly. Click any."
+        f"Embeddings of {f'{count} of the ' * (count < total)}{total:,} nodes{_at_epoch(now)}, "
+        "by true class. Hollow ones are predicted wrongly. Click any."
     )
-    anchor = snapshot(state.run, state.anchor)
-    figure = class_map(shown_now, anchor, target_of(visit.graph, visit.scene))
-    scrubber = slider("Epoch", action("enter", "epoch"), state.epoch, 0, state.reached)
+    anchor = state.run.at(state.anchor) if state else now
+    figure = class_map(now, anchor, target_of(visit.graph, visit.scene))
+    return (
+        frame.slot("about-map", notice(sentence)),
+        state and frame.slot("scrubber", _scrubber(visit, state), "div.options.scrubber"),
+        frame.chart("classes", figure, sentence),
+    )
+
+
+def _scrubber(visit: Visit, state: State) -> Html:
     follow = visit.scene.epoch is not None and el(
         "button.link",
         "Back to the chosen epoch" if state.ended else "Follow",
         data_do=setting(epoch=None),
     )
-    return (
-        frame.slot("about-map", notice(sentence)),
-        frame.slot("scrubber", join(scrubber, follow), "div.options.scrubber"),
-        frame.chart("classes", figure, sentence),
-    )
+    return join(slider("Epoch", action("enter", "epoch"), state.epoch, 0, state.reached), follow)
 
 
-def _chosen(visit: Visit, state: State) -> Child:
-    node, model = target_of(visit.graph, visit.scene), state.shown.model
+def _chosen(visit: Visit, now: Snapshot) -> Child:
+    node, model = target_of(visit.graph, visit.scene), now.model
     verdict: Child = f"Only nodes of the type {model.labels.node_type} have a class to predict."
     if node.type == model.labels.node_type:
-        output = torch.from_numpy(state.shown.predictions.embeddings[node.row])
+        output = torch.from_numpy(now.predictions.embeddings[node.row])
         verdict = fitted_verdict(model, node, model.chances(output))
-    opens = model.settings.model in MODELS and primary(
-        f"Open its equation at epoch {state.epoch}",
-        action("open-equation"),
-    )
+    is_open = visit.scene.tab == "equation" and model.spec.name not in MODELS
+    opens = not is_open and primary(f"Open its equation{_at_epoch(now)}", action("open-equation"))
     name = el("b", shortened(visit.graph.name_of(node), 60))
     return el("p.empty.result", name, ": ", verdict, " ", opens), too_few(model.labels)
 
 
+def _equation(visit: Visit, now: Snapshot) -> Child:
+    """For a model that has no page of its own. It takes none of the scene's what-ifs."""
+    depth, scene = len(now.model.layers), visit.scene.only("node", "layer")
+    if (scene.layer or depth) >= depth:
+        scene = scene.but(layer=None)
+    view = explanation_of(now.model, scene)
+    earlier = {layer: str(layer) for layer in range(1, min(depth, MOST_LAYERS + 1))}
+    layers = depth > 1 and choice("Layer", "layer", {**earlier, None: str(depth)}, scene.layer)
+    title = f"{shortened(view.name, 40)} in layer {view.layer} of {depth}{_at_epoch(now)}"
+    return (
+        el("div.options", el("b", title), layers),
+        el("div", layer_sums(view)),
+        el("div", readout(view)),
+        el("details", el("summary.plain", "Show the code"), layer_code(view.module)),
+    )
+
+
 def _curves(frame: Frame, state: State) -> Child:
     epochs = state.run.epochs[: state.reached + 1]
-    sentence = about_epoch(epochs[state.epoch], epochs[0], state.shown.model.labels)
-    planned = state.run.settings.epochs
+    sentence = about_epoch(epochs[state.epoch], epochs[0], state.run.at(state.epoch).model.labels)
+    planned = state.run.planned
     charts = (
         frame.chart(
             name, curves(epochs, planned, state.epoch, name == "loss"), f"The {name} by epoch"
@@ -170,14 +218,16 @@ def _form(visit: Visit, settings: Settings) -> Child:
     fixed = (
         f"Adam at a rate of {settings.learning_rate:g}, weight decay {settings.weight_decay:g}, "
         f"dropout {settings.dropout:g}. A type without features gets {stand_in}. "
-        "The same settings and seed always give the same numbers."
+        + f"It has {counted(settings.heads, 'attention head')}. "
+        * ("heads" in settings.spec.options)
+        + "The same settings and seed always give the same numbers."
     )
     return (
         el(
             "div.options",
             box("Width", "train_width", settings.width, "How many numbers each embedding has."),
             menu("Layers", "train_layers", depths, settings.layers),
-            settings.model == "rgcn"
+            "bases" in settings.spec.options
             and box(
                 "Bases",
                 "train_bases",
@@ -197,8 +247,9 @@ def _form(visit: Visit, settings: Settings) -> Child:
     )
 
 
-def _files(state: State | None) -> Child:
+def _files(now: Snapshot | None) -> Child:
     largest = largest_file_in_an_action()
+    which = "it" if now is None or now.model.epoch is None else f"epoch {now.model.epoch}"
     chooser = el("input", type="file", data_upload=action("load"), data_most_bytes=largest)
     return (
         el(
@@ -207,7 +258,7 @@ def _files(state: State | None) -> Child:
         ),
         el(
             "div.options",
-            state is not None and el("button", f"Save epoch {state.epoch}", data_do=action("save")),
+            now is not None and el("button", f"Save {which}", data_do=action("save")),
         ),
-        el("label.field", "Open a saved RGCN or HGT in the equation view", chooser),
+        el("label.field", "Open a saved model", chooser),
     )

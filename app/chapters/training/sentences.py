@@ -3,25 +3,39 @@
 import math
 
 from chapters.labelled import larger_graph
-from chapters.training.state import State
+from chapters.training.state import State, last_run, loaded
 from hetviz.analysis.guide import FEW_LABELS
-from hetviz.analysis.progress import result_at
-from hetviz.figures.html import Child, el
-from hetviz.figures.numbers import apart, counted
+from hetviz.analysis.progress import Snapshot
+from hetviz.figures.html import Child, el, setting
+from hetviz.figures.numbers import apart, counted, spoken
 from hetviz.graph import Split
 from hetviz.training.labels import FEW_TEST_NODES, Labels
 from hetviz.training.loop import Epoch
+from hetviz.training.settings import Settings
 from live.frame import Frame, Visit
 
+_CHOICES = {
+    "predict": "attribute",
+    "width": "width",
+    "layers": "number of layers",
+    "bases": "number of bases",
+    "epochs": "number of epochs",
+    "seed": "seed",
+}
 _WIDE_GAP = 0.1  # between the accuracy on training nodes and on validation nodes
 
 
-def progress(state: State | None) -> Child:
+def progress(visit: Visit, state: State | None) -> Child:
+    if (opened := loaded(visit)) is not None:
+        when = "" if opened.model.epoch is None else f", saved at epoch {opened.model.epoch}"
+        back = el("button.link", "Back to your run", data_do=setting(from_file=False))
+        start = f"This {opened.model.spec.title} is from your file{when}. It gets "
+        return el("p.result", start, _test_score(opened), last_run(visit) and (" ", back))
     if state is None:
         return el(
             "p", "It starts from random weights, and sees the labels of the training nodes only."
         )
-    planned = state.run.settings.epochs
+    planned = state.run.planned
     if not state.ended:
         latest, is_paused = state.run.epochs[state.reached], state.job_state == "paused"
         return el(
@@ -30,18 +44,33 @@ def progress(state: State | None) -> Child:
             f"{latest.valid_score:.0%} on validation. ",
             f"The run {'is paused, and ' * is_paused}will end at epoch {planned}.",
         )
-    result = result_at(state.run, state.reached)
-    chosen = f"Validation chose epoch {result.epoch.number}. There it gets "
+    chosen = f"Validation chose epoch {state.anchor}. There it gets "
     if state.reached < planned:
         ending = "failed after" if state.job_state == "failed" else "was stopped at"
         rest = chosen if state.reached else "With its random weights it gets "
         chosen = f"This run is partial: it {ending} epoch {state.reached} of {planned}. {rest}"
-    return el(
-        "p.result",
-        chosen,
-        el("b", f"{result.metrics['accuracy']:.1%}", data_accuracy=True),
-        f" of the test nodes right. Naming the commonest class gets {result.baseline:.1%}.",
+    return el("p.result", chosen, _test_score(state.run.at(state.anchor)))
+
+
+def _test_score(shown: Snapshot) -> Child:
+    return (
+        el("b", f"{shown.predictions.metrics()['accuracy']:.1%}", data_accuracy=True),
+        f" of the test nodes right. Naming the commonest class gets {shown.baseline:.1%}.",
     )
+
+
+def other_settings(shown: Settings, wanted: Settings, has_ended: bool) -> Child:
+    """Why the page shows another model than its controls describe."""
+    if shown == wanted:
+        return None
+    others = [
+        words for name, words in _CHOICES.items() if getattr(shown, name) != getattr(wanted, name)
+    ]
+    change = f"another {spoken(others)}" if others else "other inputs"
+    change = f"use {change}" if shown.model == wanted.model else f"train {wanted.spec.title}"
+    when = "The next run" if has_ended else "Once it has ended or you stop it, the next run"
+    text = f"You still see your {shown.spec.title}. {when} will {change}."
+    return el("p.note", text, data_other_settings=True)
 
 
 def about_epoch(now: Epoch, first: Epoch, labels: Labels) -> str:
@@ -70,6 +99,8 @@ def too_few(labels: Labels) -> Child:
 
 
 def note_other_epoch(frame: Frame, visit: Visit, state: State | None) -> None:
+    if visit.scene.from_file and loaded(visit) is None:
+        frame.note("An address cannot carry a model. Open its file again in the tab Save and load.")
     if (asked := visit.scene.epoch) is None:
         return
     if state is None:

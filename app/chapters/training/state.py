@@ -1,15 +1,17 @@
-"""The visitor's run: its settings, and how far it has come."""
+"""What the page shows: the visitor's run as far as it has come, or a model from a file."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from chapters.labelled import setting_for
-from hetviz.analysis.progress import Followed, Snapshot, snapshot
+from hetviz.analysis.progress import FollowedClassifier, Snapshot
+from hetviz.caching import cached_on_first_argument
+from hetviz.models import SPECS
+from hetviz.training.classifier import Classifier
 from hetviz.training.defaults import default_settings
 from hetviz.training.settings import Settings
-from hetviz.training.workers.job import Job
 from live.frame import Visit
-from live.jobs import job_of
+from live.runs import Started, run_under
 
 JOB = "training"
 
@@ -18,24 +20,25 @@ JOB = "training"
 class State:
     """The run as far as it had come when this frame began."""
 
-    run: Followed
+    run: FollowedClassifier
     reached: int
     epoch: int  # the one that is shown
     anchor: int  # the one that is shown unless the visitor chooses another
     ended: bool
     job_state: str
 
-    @property
-    def shown(self) -> Snapshot:
-        return snapshot(self.run, self.epoch)
-
 
 def settings_of(visit: Visit) -> Settings:
+    """Those of the next run."""
     scene = visit.scene
     chosen = {"width": scene.train_width, "layers": scene.train_layers, "epochs": scene.epochs}
     changes: dict[str, Any] = {name: value for name, value in chosen.items() if value is not None}
-    if scene.train_bases is not None and scene.learner == "rgcn":
+    spec = SPECS[scene.learner]
+    if scene.train_bases is not None and "bases" in spec.options:
         changes["bases"] = scene.train_bases or None
+    if scene.train_width and spec.splits_width:  # the page offers no number of heads
+        usual = default_settings(visit.graph, scene.learner, predict=setting_for(visit)).heads
+        changes["heads"] = next(n for n in range(usual, 0, -1) if scene.train_width % n == 0)
     return default_settings(
         visit.graph,
         scene.learner,
@@ -48,16 +51,32 @@ def settings_of(visit: Visit) -> Settings:
     )
 
 
-def training_job(visit: Visit) -> Job[Followed] | None:
-    return job_of(visit, JOB, (visit.graph, settings_of(visit)))
+def last_run(visit: Visit) -> Started[tuple[FollowedClassifier, ...]] | None:
+    """On this graph. It stays in view while the settings change, until the next one starts."""
+    run = run_under(visit, JOB)
+    return run if run and run.graph is visit.graph else None
 
 
 def state_of(visit: Visit) -> State | None:
-    job = training_job(visit)
-    if job is None or not job.items:
+    """None while a model from a file is shown."""
+    if loaded(visit) or (started := last_run(visit)) is None or (runs := started.results) is None:
         return None
-    ended, is_paused, run = job.ended, job.state == "paused", job.items[0]
-    newest_ready, reached = max(run.ready), len(run.epochs) - 1
-    anchor = run.best.number if ended else reached if is_paused else newest_ready
-    epoch = anchor if visit.scene.epoch is None else min(visit.scene.epoch, reached)
-    return State(run, reached, epoch, anchor, ended, job.state)
+    (run,), job_state, ended = runs, started.job.state, started.job.ended
+    anchor, epoch = (run.shown_epoch(asked, job_state) for asked in (None, visit.scene.epoch))
+    return State(run, run.reached, epoch, anchor, ended, job_state)
+
+
+def loaded(visit: Visit) -> Snapshot | None:
+    model = visit.visitor.model
+    return (
+        _snapshot(model) if visit.scene.from_file and model and model.graph is visit.graph else None
+    )
+
+
+@cached_on_first_argument(1)
+def _snapshot(model: Classifier) -> Snapshot:
+    return Snapshot(model)
+
+
+def snapshot_of(visit: Visit, state: State | None) -> Snapshot | None:
+    return state.run.at(state.epoch) if state else loaded(visit)

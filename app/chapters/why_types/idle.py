@@ -1,33 +1,31 @@
 """A graph on which the relations' types carry nothing, beside the one on which they do."""
 
 from collections.abc import Sequence
-from functools import partial
 from statistics import mean
 
 from chapters.sections import Section, origin
 from chapters.shell import shown
 from hetviz.analysis.why_types import contest
-from hetviz.analysis.why_types.contest import Outcome, mean_accuracy
+from hetviz.analysis.why_types.contest import Outcome, TypesContest, mean_accuracy
 from hetviz.analysis.why_types.viewers import viewers_graph
 from hetviz.figures.html import Child, action, el, join, notice
 from hetviz.figures.numbers import counted
 from hetviz.figures.why_types.viewers import drawing, outcome_chart
-from hetviz.training.workers.job import Work
 from live.frame import Frame, Visit
-from live.jobs import job_controls, job_of, start_job
+from live.runs import find_run, run_controls, start_run
 
 _JOB = "compare"
 
 
 def start(visit: Visit) -> None:
-    start_job(visit, _JOB, None, Work(partial(contest.outcomes)))
+    start_run(visit, _JOB, TypesContest(), graph=viewers_graph(True))
 
 
 def section(frame: Frame, visit: Visit) -> Section:
-    job = job_of(visit, _JOB, None)
+    run = find_run(visit, _JOB, TypesContest(), viewers_graph(True))
     again = el("button", "Run it again", data_do=action(_JOB))
-    controls = job_controls(frame, _JOB, job, contest.OUTCOME_COUNT, again, pausable=False)
-    own = job.items if job else ()
+    controls = run_controls(frame, visit, _JOB, run, again)
+    own = trials.done if run and (trials := run.results) else ()
     own = own[: len(own) - len(own) % contest.PER_SEED]  # whole seeds, so that bars compare
     outcomes = own or contest.stored_outcomes()
     done = len(outcomes) // contest.PER_SEED

@@ -1,10 +1,9 @@
 """A scene's link run, and the snapshots of it that a page can read while it trains."""
 
-import time
-from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
-from functools import cached_property, partial
-from typing import Any, NamedTuple, Self
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -21,13 +20,14 @@ from hetviz.scene.link_choices import Decoder, LinkEncoder
 from hetviz.scene.link_prediction import EVERY_RELATION
 from hetviz.training.links.defaults import default_link_settings
 from hetviz.training.links.model import LinkModel
+from hetviz.training.links.runs import link_memory
+from hetviz.training.links.saving import link_model_from_bytes, link_model_to_bytes
 from hetviz.training.links.settings import LinkSettings
 from hetviz.training.links.task import LinkPrediction
-from hetviz.training.loop import News, Record, Run
+from hetviz.training.live_run import Followed, LiveRun
 from hetviz.training.memory import HISTORY_BYTES
 
 QUICK_EDGES = 12_000  # a graph up to this size trains unasked, and can return to any epoch
-_PATIENCE = 8  # training gets this many times as long as taking snapshots does
 
 
 def is_quick(graph: Graph) -> bool:
@@ -110,62 +110,45 @@ def constant_snapshot(split: LinkSplit) -> Snapshot:
     return Snapshot(0, embedding, embedding, ranks, split, {})
 
 
-class _Numbers(NamedTuple):
-    """A snapshot, without what the split and the settings already say."""
-
-    epoch: int
-    embeddings: list[tuple[Tensor, Tensor]]  # the test stage's, then the supervised if it differs
-    ranks: list[np.ndarray]
-    weights: dict[str, Tensor]
-
-    @classmethod
-    def of(cls, taken: Snapshot) -> Self:
-        distinct = dict.fromkeys([taken.embedding, taken.supervised])
-        ranks = [getattr(taken.as_given, field.name) for field in fields(Ranks)[1:]]
-        return cls(taken.epoch, [(e.entities, e.relations) for e in distinct], ranks, taken.weights)
+FollowedLinks = Followed[LinkModel, Snapshot]
 
 
-class Report(NamedTuple):
-    """What a worker says after an epoch."""
+@dataclass(frozen=True)
+class LinkRun(LiveRun[LinkModel, Snapshot]):
+    settings: LinkSettings
+    history: int = field(default=HISTORY_BYTES, compare=False)  # bytes; it changes no number
 
-    news: News
-    best: _Numbers | None  # at first, at the end, and now and then between
+    kind: ClassVar[str] = "links"
 
+    @property
+    def each(self) -> Sequence[LinkSettings]:
+        return (self.settings,)
 
-def training_steps(
-    graph: Graph, settings: LinkSettings, history_bytes: int = HISTORY_BYTES
-) -> Iterator[Report]:
-    """Once untrained, then after each epoch. The worker evaluates, so no click waits for it."""
-    run = Run(LinkPrediction(graph, settings), history_bytes * is_quick(graph))
-    due_at, sent = 0.0, None
-    for news in run.news():
-        best = None
-        if run.finished or (run.seconds >= due_at and news.best != sent):
-            start, sent = time.perf_counter(), news.best
-            best = _Numbers.of(Snapshot.of(run.model_at(), news.best))
-            due_at = run.seconds + _PATIENCE * (time.perf_counter() - start)
-        yield Report(news, best)
+    def task(self, graph: Graph, settings: LinkSettings) -> LinkPrediction:
+        return LinkPrediction(graph, settings)
 
+    def memory(self, graph: Graph, settings: LinkSettings) -> int:
+        return link_memory(graph, settings)
 
-class Training:
-    """A worker's run, as the server knows it from `training_steps`."""
+    def history_bytes(self, graph: Graph) -> int:
+        return max(self.history, 1) * is_quick(graph)
 
-    best: Snapshot
+    def view(self, model: LinkModel, epoch: int) -> Snapshot:
+        return Snapshot.of(model, epoch)
 
-    def __init__(self, graph: Graph, settings: LinkSettings) -> None:
-        self.run = Record(partial(LinkPrediction, graph, settings))
-        self._graph, self._settings = graph, settings
+    def packed(self, view: Snapshot) -> Any:
+        """Without what the split and the settings already say."""
+        distinct = dict.fromkeys([view.embedding, view.supervised])
+        counts = [getattr(view.as_given, each.name) for each in fields(Ranks)[1:]]
+        return [(e.entities, e.relations) for e in distinct], counts, view.weights
 
-    def follow(self, report: Report) -> Self:
-        self.run.hear(report.news)
-        if report.best is not None:
-            settings, (epoch, pairs, counts, weights) = self._settings, report.best
-            split = settings.split_of(self._graph)
-            both = [Embedding(split.numbering, settings.score, *pair) for pair in pairs]
-            ranks = Ranks(split.numbering, *counts)
-            self.best = Snapshot(epoch, both[0], both[-1], ranks, split, weights)
-        return self
+    def unpacked(self, run: FollowedLinks, epoch: int, packed: Any) -> Snapshot:
+        (pairs, counts, weights), split = packed, self.settings.split_of(run.graph)
+        both = [Embedding(split.numbering, self.settings.score, *pair) for pair in pairs]
+        return Snapshot(epoch, both[0], both[-1], Ranks(split.numbering, *counts), split, weights)
 
-    @cached_on_first_argument(4)
-    def at(self, epoch: int) -> Snapshot:
-        return Snapshot.of(self.run.model_at(epoch), epoch)
+    def model_file(self, view: Snapshot) -> bytes:
+        return link_model_to_bytes(view.model(self.settings))
+
+    def model_from_file(self, data: bytes, graph: Graph) -> LinkModel:
+        return link_model_from_bytes(data, graph)

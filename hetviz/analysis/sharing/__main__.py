@@ -6,7 +6,7 @@ import torch
 
 from hetviz.analysis.sharing import stored
 from hetviz.analysis.sharing.planted import planted_graph
-from hetviz.analysis.sharing.studies import compression_steps, sweep_steps
+from hetviz.analysis.sharing.studies import SharingSweep, compression_steps, sweep_of
 from hetviz.data.load import named_graph
 from hetviz.errors import InputError, unknown
 
@@ -24,7 +24,7 @@ def rebuild(name: str) -> None:
         f"when cut to {enough.bases} bases"
     )
     if name in stored.SWEPT:
-        *_, sweep = filter(None, sweep_steps(graph))
+        sweep = sweep_of(graph, SharingSweep(name).run(graph))
         stored.store_sweep(name, sweep)
         for variant, trials in sweep.by_variant().items():
             scores = (f"{s} {sweep.mean(variant, s):.3f}" for s in trials[0]._fields[2:])

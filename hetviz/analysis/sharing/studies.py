@@ -1,20 +1,36 @@
 """The graphs on which sharing is studied, and how each is trained."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import TypeAdapter
 
 from hetviz.analysis.sharing.compression import Compression, compress, counts_for
 from hetviz.analysis.sharing.planted import planted_graph
 from hetviz.analysis.sharing.sources import trained_on_labels, trained_on_links
-from hetviz.analysis.sharing.sweep import SEEDS, Sweep, sweep, variants_for
+from hetviz.analysis.sharing.sweep import (
+    SEEDS,
+    Rarity,
+    Sweep,
+    Trial,
+    Variant,
+    hears_rare,
+    trial_of,
+    variants_for,
+)
 from hetviz.caching import cached_on_first_argument
 from hetviz.errors import InputError
 from hetviz.graph import Graph
+from hetviz.training.classifier import Classifier
+from hetviz.training.experiment import Experiment
 from hetviz.training.features import graph_as_read, wiring_for
 from hetviz.training.input_notes import copies_note
 from hetviz.training.labels import predictable
 from hetviz.training.links.runs import link_memory
 from hetviz.training.links.settings import LinkSettings
+from hetviz.training.loop import Run
 from hetviz.training.memory import memory_needed
 from hetviz.training.settings import Settings
 
@@ -75,14 +91,37 @@ def relation_count(graph: Graph) -> int:
     return len(wiring_for(graph_as_read(graph, settings), settings).edges)
 
 
-def memory_for(graph: Graph) -> int:
+def compression_memory(graph: Graph) -> int:
     if not has_labels(graph):
         return link_memory(graph, _LINKS)
-    return memory_needed(graph, replace(settings_for(graph), bases=relation_count(graph)))
+    return memory_needed(graph, replace(settings_for(graph), epochs=_SETTLING_EPOCHS))
 
 
-def sweep_steps(graph: Graph) -> Iterator[Sweep | None]:
-    return sweep(graph, settings_for(graph), variants_for(relation_count(graph)))
+@dataclass(frozen=True)
+class SharingSweep(Experiment[Variant, Trial]):
+    study: str = "chosen"  # or the name of one with precomputed runs
+
+    kind: ClassVar[str] = "sharing"
+    seeds: ClassVar[int] = SEEDS
+    stored_as: ClassVar[TypeAdapter[Any]] = TypeAdapter(tuple[Trial, ...])
+
+    def variants(self, graph: Graph) -> list[Variant]:
+        return variants_for(relation_count(graph))
+
+    def setup(self, graph: Graph, variant: Variant) -> tuple[Graph, Settings]:
+        return graph, variant.applied_to(settings_for(graph))
+
+    def trial(self, variant: Variant, run: Run[Classifier], seconds: float) -> Trial:
+        return trial_of(variant, run, _rarity(run.model.graph)[1])
+
+
+def sweep_of(graph: Graph, trials: Iterable[Trial]) -> Sweep:
+    return Sweep(relation_count(graph), _rarity(graph)[0], tuple(trials))
+
+
+@cached_on_first_argument(1)
+def _rarity(graph: Graph) -> tuple[Rarity, np.ndarray]:
+    return hears_rare(graph_as_read(graph, settings_for(graph)), settings_for(graph))
 
 
 def compression_steps(graph: Graph) -> Iterator[Compression | None]:
@@ -91,10 +130,6 @@ def compression_steps(graph: Graph) -> Iterator[Compression | None]:
         return compress(trained_on_links(graph, _LINKS))
     settings = replace(settings_for(graph), epochs=_SETTLING_EPOCHS)
     return compress(trained_on_labels(graph, settings))
-
-
-def sweep_step_count(graph: Graph) -> int:
-    return SEEDS * len(variants_for(relation_count(graph))) * (settings_for(graph).epochs + 1)
 
 
 def compression_step_count(graph: Graph) -> int:

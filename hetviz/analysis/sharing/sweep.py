@@ -1,6 +1,6 @@
 """Does sharing help? The same model trained with bases, blocks and full weights, over seeds."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
@@ -8,10 +8,10 @@ import numpy as np
 from jaxtyping import Bool
 
 from hetviz.graph import Graph, Split
-from hetviz.layers import RGCNLayer
-from hetviz.training.features import graph_as_read, wiring_for
+from hetviz.training.classifier import Classifier
+from hetviz.training.features import wiring_for
 from hetviz.training.labels import labels_of
-from hetviz.training.loop import start
+from hetviz.training.loop import Run
 from hetviz.training.settings import Settings
 
 SEEDS = 5
@@ -111,26 +111,7 @@ def hears_rare(graph: Graph, settings: Settings) -> tuple[Rarity, Bool[np.ndarra
     return Rarity(limit, rare_relations, rare_nodes, len(tested) - rare_nodes), rarest <= limit
 
 
-def sweep(
-    graph: Graph, settings: Settings, variants: Sequence[Variant], seeds: int = SEEDS
-) -> Iterator[Sweep | None]:
-    """None after each epoch, so that a pool can stop it, and all results so far after each run."""
-    read = graph_as_read(graph, settings)
-    rarity, is_rare = hears_rare(read, settings)
-    so_far = Sweep(len(wiring_for(read, settings).edges), rarity, ())
-    for seed in range(seeds):
-        for variant in variants:
-            trial = yield from _trial(graph, replace(settings, seed=seed), variant, is_rare)
-            so_far = so_far._replace(trials=(*so_far.trials, trial))
-            yield so_far
-
-
-def _trial(
-    graph: Graph, settings: Settings, variant: Variant, is_rare: Bool[np.ndarray, " nodes"]
-) -> Generator[None, None, Trial]:
-    run = start(graph, variant.applied_to(settings))
-    for _ in run:
-        yield None
+def trial_of(variant: Variant, run: Run[Classifier], is_rare: Bool[np.ndarray, " nodes"]) -> Trial:
     model = run.model_at()
     answers = model.predict()
     is_right, tested = answers.predicted == answers.actual, answers.split == Split.TEST
@@ -138,8 +119,8 @@ def _trial(
     def accuracy(rows: Bool[np.ndarray, " nodes"]) -> float:
         return round(float(is_right[rows].mean()), 4)
 
-    layers = [layer for layer in model.layers if isinstance(layer, RGCNLayer)]
-    parameters = sum(p.numel() for layer in layers for p in layer.weight.parameters())
+    matrices = (layer.get_submodule("weight") for layer in model.layers)
+    parameters = sum(p.numel() for weights in matrices for p in weights.parameters())
     train, valid, test = (accuracy(answers.split == part) for part in Split)
     groups = (tested & is_rare, tested & ~is_rare)
     rare, common = (accuracy(rows) if rows.any() else None for rows in groups)

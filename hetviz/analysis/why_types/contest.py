@@ -8,17 +8,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from statistics import mean
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import torch
 from pydantic import TypeAdapter
 
 from hetviz.analysis.why_types.viewers import viewers_graph
-from hetviz.graph import Node
+from hetviz.graph import Graph, Node
 from hetviz.layers import GCNTrace, RGCNTrace
 from hetviz.paths import ASSETS
 from hetviz.scene.choices import WIDTH
 from hetviz.training.classifier import Classifier
+from hetviz.training.experiment import Experiment
 from hetviz.training.loop import Epoch, Run, start
 from hetviz.training.settings import Settings
 
@@ -71,8 +72,7 @@ def _standing(run: Run[Classifier]) -> Standing:
     epoch = run.epochs[-1]
     model = run.model_at(epoch.number)
     h = model.inputs()
-    both = (model.trace(Node("viewer", row), 0, h) for row in (0, 1))
-    traces = tuple(trace for trace in both if isinstance(trace, GCNTrace | RGCNTrace))
+    traces = tuple(model.trace(Node("viewer", row), 0, h) for row in (0, 1))
     chances = (model.readout(trace.output).softmax(0) for trace in traces)
     return Standing(epoch, traces, tuple(float(p[model.classes.index("horror")]) for p in chances))
 
@@ -108,17 +108,26 @@ class Outcome(NamedTuple):
 
 _OUTCOMES = TypeAdapter(tuple[Outcome, ...])
 PER_SEED = 2 * len(MODELS)
-OUTCOME_COUNT = PER_SEED * SEEDS
 
 
-def outcomes() -> Iterator[Outcome]:
-    """With wider layers, as nothing here must be printed and four ReLUs can all die."""
-    for seed in range(SEEDS):
-        for types_matter in (True, False):
-            for name, settings in MODELS.items():
-                wider = replace(settings, seed=seed, width=16, epochs=150)
-                result = start(viewers_graph(types_matter), wider).finish()
-                yield Outcome(types_matter, name, result.parameters, result.metrics["accuracy"])
+@dataclass(frozen=True)
+class TypesContest(Experiment[tuple[bool, str], Outcome]):
+    """Each model, where types matter and where they do not. It makes its own two graphs."""
+
+    kind: ClassVar[str] = "why-types"
+    seeds: ClassVar[int] = SEEDS
+    stored_as: ClassVar[TypeAdapter[Any]] = _OUTCOMES
+
+    def variants(self, graph: Graph) -> list[tuple[bool, str]]:
+        return [(types_matter, name) for types_matter in (True, False) for name in MODELS]
+
+    def setup(self, graph: Graph, variant: tuple[bool, str]) -> tuple[Graph, Settings]:
+        """With wider layers, as nothing here must be printed and four ReLUs can all die."""
+        return viewers_graph(variant[0]), replace(MODELS[variant[1]], width=16, epochs=150)
+
+    def trial(self, variant: tuple[bool, str], run: Run[Classifier], seconds: float) -> Outcome:
+        result = run.result()
+        return Outcome(*variant, result.parameters, result.metrics["accuracy"])
 
 
 def mean_accuracy(found: Iterable[Outcome], model: str, types_matter: bool) -> float:
@@ -132,4 +141,4 @@ def stored_outcomes() -> tuple[Outcome, ...]:
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    _FILE.write_bytes(_OUTCOMES.dump_json(tuple(outcomes())) + b"\n")
+    _FILE.write_bytes(_OUTCOMES.dump_json(tuple(TypesContest().run(viewers_graph(True)))) + b"\n")

@@ -16,7 +16,7 @@ _CLEAR = 0.0015  # a closer call could turn on the rounding of the printed figur
 
 
 def _name(row: Row) -> str:
-    return row.entry.model.upper()
+    return row.title
 
 
 def simplest_model(random: Random) -> Problem | None:

@@ -35,7 +35,7 @@ class GraphEncoder(Encoder):
         own = settings.of_encoder()
         plan = plan_inputs(split.graph, own, None)
         super().__init__(split.graph, own, plan, own.width, generator)
-        self.wiring = split.wiring(Split.TEST)
+        self.arrows = self.wiring = split.wiring(Split.TEST)
         if isinstance(last := self.layers[-1], RGCNLayer):
             last.relu = False  # an embedding needs both signs
 
