@@ -163,12 +163,18 @@ def explain(
     return explanation_of(network_of(graph, model, scene), scene, ghost)
 
 
-def explanation_of(network: Network, scene: Scene, ghost: Scene | None = None) -> Explanation[Any]:
-    """Explain the scene's target, compared with `ghost` or else with no what-if."""
+def explanation_of(
+    network: Network, scene: Scene, ghost: Scene | None = None, *, layer: int | None = None
+) -> Explanation[Any]:
+    """Explain the scene's target, compared with `ghost` or else with no what-if.
+
+    `layer` can name one that is deeper than a scene's can be.
+    """
     run, untouched = network.with_edits(scene), scene.untouched()
-    node, layer = target_of(network.graph, scene), scene.layer or len(run.layers)
-    if layer > len(run.layers):
-        raise InputError(f"There is no layer {layer} in a model with {len(run.layers)}.")
+    node = target_of(network.graph, scene)
+    layer = (scene.layer or len(run.layers)) if layer is None else layer
+    if layer not in range(1, len(run.layers) + 1):
+        raise InputError(f"There is no layer {layer!r} in a model with {len(run.layers)}.")
     ghost = ghost or untouched
     runs = run, network.with_edits(untouched), network.with_edits(ghost)
     trace, reference, before = (each.equation(node, layer) for each in runs)

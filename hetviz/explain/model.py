@@ -1,16 +1,26 @@
 """The pages' layers for scripts and notebooks."""
 
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from hetviz.explain.explanation import Explanation, explain
-from hetviz.explain.run import run_of
+from hetviz.errors import InputError, listing
+from hetviz.explain.explanation import Explanation, explanation_of
+from hetviz.explain.run import network_of
 from hetviz.graph import Graph
+from hetviz.models.network import Network
 from hetviz.scene import Scene
 from hetviz.scene.choices import ModelName, Weights
 
 
 class Model:
-    """One to three layers on a graph. A seed with no `weights` asks for random weights."""
+    """An RGCN or HGT as the pages show it: one to three layers, each four numbers wide.
+
+    `weights` is "hand" or "trained" on the academic graph, or "random". A `seed` with no
+    `weights` asks for random ones.
+
+    >>> Model(hetviz.load("academic"), "hgt", layers=2).explain("R-GCN").trace.output.shape
+    torch.Size([4])
+    """
 
     def __init__(
         self,
@@ -24,8 +34,39 @@ class Model:
         weights = weights or (None if seed is None else "random")
         self.graph, self.name = graph, name
         self.scene = Scene().but(weights=weights, seed=seed or 0, layers=layers)
-        run_of(graph, name, self.scene)  # so that a mistake shows here
+        self.network = network_of(graph, name, self.scene)
 
     def explain(self, node: str, **what_ifs: Any) -> Explanation[Any]:
-        """One node's trace. The keywords are a link's, such as `off=["cites"]`."""
-        return explain(self.graph, self.name, self.scene.but(node=node, **what_ifs))
+        """One node's arithmetic in one layer. `node` is an id, `type:id` or a unique name.
+
+        The keywords are those of a link's fields that act on this model, such as `layer=1`
+        (counted from 1; the last by default) or `off=["cites"]`. Any other is refused.
+        """
+        shared = [name for name in ("bases", "blocks") if name in self.network.spec.options]
+        scene = scene_for(
+            self.network, self.scene, node, what_ifs, "weights", "seed", "layers", *shared
+        )
+        network = network_of(self.graph, self.name, scene)
+        if "seed" in what_ifs and network.weights != "random":
+            raise InputError('A seed draws only random weights. Add weights="random".')
+        return explanation_of(network, scene)
+
+
+def scene_for(
+    network: Network, start: Scene, node: str, what_ifs: Mapping[str, Any], *more: str
+) -> Scene:
+    spec = network.spec
+    known = ["layer", *spec.what_ifs, *["pin"] * ("off" in spec.what_ifs), *more]
+    refuse_unused(what_ifs, known, f"Explaining this {spec.title}")
+    scene = start.but(node=node, **what_ifs)
+    for edit in scene.weight:
+        if edit.symbol not in spec.editable:
+            editable = listing(spec.editable)
+            raise InputError(f"{spec.title} has no weight {edit.symbol}. It has {editable}.")
+    return scene
+
+
+def refuse_unused(given: Collection[str], known: Collection[str], call: str) -> None:
+    for name in given:
+        if name not in known:
+            raise InputError(f"{call} has no use for {name!r}. It takes {listing(known, 40)}.")

@@ -52,11 +52,14 @@ def save_model(model: Classifier, path: str | Path) -> None:
 
 
 def load_model(path: str | Path, graph: Graph) -> Classifier:
+    return model_from_bytes(read_file(path), graph)
+
+
+def read_file(path: str | Path) -> bytes:
     try:
-        data = Path(path).read_bytes()
+        return Path(path).read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    return model_from_bytes(data, graph)
 
 
 def _pinned(model: Classifier) -> Settings:

@@ -17,6 +17,9 @@ class Stopped:
         items = tuple(islice(work.steps(), steps))
         self.items = tuple(map(work.follow, items)) if work.follow else items
 
+    def wait(self, timeout=None):
+        return True
+
     def cancel(self):
         self.state = "cancelled"
 

@@ -8,6 +8,8 @@ import torch
 
 from chapters import CHAPTERS
 from hetviz.course.questions.bank import QUESTIONS
+from hetviz.models import SPECS
+from hetviz.scene.choices import MODELS
 from hetviz.training.classifier import Classifier
 from hetviz.training.settings import Settings
 from live.graphs import shared_graph
@@ -156,6 +158,14 @@ def test_every_tab(page):
     assert checked.keys() >= RECOMPUTED.get(page, set())
 
 
+def randomised(settings):
+    generator = torch.Generator().manual_seed(0)
+    model = Classifier(shared_graph("generated-1000"), settings, generator).requires_grad_(False)
+    for parameter in model.parameters():  # so that no bias is 0
+        parameter += 0.2 * torch.randn(parameter.shape, generator=generator)
+    return model
+
+
 @pytest.mark.parametrize(
     "settings",
     [
@@ -167,12 +177,19 @@ def test_every_tab(page):
     ids=lambda settings: f"{settings.model}-{settings.layers}",
 )
 def test_a_wide_model_from_training(settings):
-    visitor, generator = Visitor(), torch.Generator().manual_seed(0)
-    visitor.model = Classifier(shared_graph("generated-1000"), settings, generator).requires_grad_(
-        False
-    )
-    for parameter in visitor.model.parameters():  # so that no bias is 0
-        parameter += 0.2 * torch.randn(parameter.shape, generator=generator)
+    visitor = Visitor()
+    visitor.model = randomised(settings)
     queries = (WIDE, f"{HUB}&layer=1")
     checked = read((f"/{settings.model}?weights=yours&{query}" for query in queries), visitor)
     assert checked["product"] >= 7  # the rows of the two targets
+    assert checked["weighted row"] >= 1  # of the readout
+
+
+@pytest.mark.parametrize("readout", [True, False])
+@pytest.mark.parametrize("name", [name for name in SPECS if name not in MODELS])
+def test_a_trained_model_that_has_no_page(name, readout):
+    visitor, readout = Visitor(), readout or SPECS[name].needs_readout
+    visitor.model = randomised(Settings(model=name, readout=readout, layers=2))
+    queries = (WIDE, f"{WIDE}&layer=1", HUB)
+    checked = read((f"/training?from_file=1&tab=equation&{query}" for query in queries), visitor)
+    assert checked["weighted row"] >= 8 and checked["column"] >= 4

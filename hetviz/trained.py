@@ -1,0 +1,217 @@
+"""Training from Python: a model that scores, explains and saves itself."""
+
+from abc import ABC, abstractmethod
+from dataclasses import fields
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+import torch
+
+from hetviz.errors import InputError, unknown
+from hetviz.explain.explanation import Explanation, explanation_of
+from hetviz.explain.model import refuse_unused, scene_for
+from hetviz.graph import Graph, Split
+from hetviz.layers import RGCNLayer
+from hetviz.links.new_edges import TOP
+from hetviz.models import SPECS, spec_named, users_of
+from hetviz.models.network import Network
+from hetviz.scene import Scene
+from hetviz.scene.link_choices import DECODERS, LinkEncoder
+from hetviz.training.classifier import Classifier
+from hetviz.training.defaults import default_settings
+from hetviz.training.links.defaults import default_link_settings
+from hetviz.training.links.model import LinkModel
+from hetviz.training.links.runs import start_links
+from hetviz.training.links.saving import is_link_model, link_model_from_bytes, link_model_to_bytes
+from hetviz.training.links.settings import LinkSettings
+from hetviz.training.links.task import LinkPrediction
+from hetviz.training.loop import start
+from hetviz.training.saving import model_from_bytes, model_to_bytes, read_file
+from hetviz.training.settings import Settings
+from hetviz.whole_files import write_whole
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class TrainedModel(ABC):
+    """`module` is the torch module, and `network` the part of it that gives each node a vector."""
+
+    def __init__(self, module: Classifier | LinkModel, network: Network) -> None:
+        self.module, self.network = module, network
+        self.graph, self.settings = module.graph, module.settings
+        self.epoch: int | None = getattr(module, "epoch", None)  # that validation chose
+
+    @property
+    @abstractmethod
+    def metrics(self) -> dict[str, float]:
+        """Its scores on the test nodes or edges."""
+
+    @abstractmethod
+    def predictions(self) -> "DataFrame": ...
+
+    @abstractmethod
+    def to_bytes(self) -> bytes: ...
+
+    def save(self, path: str | Path) -> None:
+        """As safetensors, for `load_model` and the app. The file is written whole or not at all."""
+        write_whole(path, self.to_bytes())
+
+    def explain(self, node: str, *, layer: int | None = None, **what_ifs: Any) -> Explanation[Any]:
+        """One node's arithmetic in one layer, counted from 1 and by default the last.
+
+        `node` is an id, `type:id` or a unique name. The keywords are those of a link's what-ifs
+        that act on this model, such as `off=["cites"]`; any other is refused. `.whole()` is the
+        layer's trace, and `.trace` holds the four output numbers that are drawn.
+
+        >>> hetviz.train(hetviz.load("academic"), "gcn").explain("R-GCN").whole().output.shape
+        torch.Size([16])
+        """
+        scene = scene_for(self.network, Scene(), node, what_ifs)
+        own = self.settings.normalisation
+        if what_ifs.get("norm") == "mean" != own:
+            raise InputError(f'A model trained with normalisation="{own}" cannot switch to "mean".')
+        return explanation_of(self.network, scene, layer=layer)
+
+    def __repr__(self) -> str:
+        scores = ", ".join(f"{name} {value:.3f}" for name, value in self.metrics.items())
+        return f"<{type(self).__name__} on {self.graph.name}: test {scores}>"
+
+
+class TrainedClassifier(TrainedModel):
+    module: Classifier
+
+    def __init__(self, module: Classifier) -> None:
+        super().__init__(module, module)
+
+    @cached_property
+    def metrics(self) -> dict[str, float]:
+        return self.module.predict().metrics()
+
+    def predictions(self) -> "DataFrame":
+        """A row for every node of the labelled type, with or without a label.
+
+        The columns are `id`, `name`, `split`, `label`, `predicted`, and the `probability` of the
+        predicted class. A node without a label has neither `split` nor `label`.
+        """
+        from pandas import DataFrame
+
+        found = self.module.predict()
+        nodes, classes = self.graph.nodes[found.node_type], dict(enumerate(found.classes))
+        parts = {part.value: part.name.lower() for part in Split}
+        columns = {
+            "id": nodes.ids,
+            "name": nodes.names,
+            "split": map(parts.get, found.split.tolist()),
+            "label": map(classes.get, found.actual.tolist()),
+            "predicted": map(classes.get, found.predicted.tolist()),
+            "probability": found.probabilities.max(1).tolist(),
+        }
+        return DataFrame({title: list(values) for title, values in columns.items()})
+
+    def to_bytes(self) -> bytes:
+        return model_to_bytes(self.module)
+
+
+class TrainedLinkModel(TrainedModel):
+    """`explain` shows how a node gets its vector, from the edges that testing may see."""
+
+    module: LinkModel
+
+    def __init__(self, module: LinkModel) -> None:
+        super().__init__(module, module.encoder or _table_as_network(module))
+
+    @cached_property
+    def metrics(self) -> dict[str, float]:
+        return LinkPrediction(self.graph, self.module.settings).test(self.module)
+
+    def predictions(self, top: int = TOP, relation: str | None = None) -> "DataFrame":
+        """Each node's `top` new edges, in every predicted relation or in the one named."""
+        return self.module.predictions(top, relation)
+
+    def to_bytes(self) -> bytes:
+        return link_model_to_bytes(self.module)
+
+
+def _table_as_network(model: LinkModel) -> Network:
+    """Looking a row up is one linear layer on one-hot inputs."""
+    arrows = model.graph.wiring()
+    sizes, width = arrows.sizes, model.settings.width
+    layer = RGCNLayer(sizes, width, (), torch.Generator(), relu=False).requires_grad_(False)
+    for kind, rows in zip(sizes, model.table.split_with_sizes([*sizes.values()]), strict=True):
+        layer.self_weight[kind].copy_(rows.T)
+    ids = {kind: torch.arange(size) for kind, size in sizes.items()}
+    return Network(model.graph, SPECS["mlp"], [layer], arrows, ids)
+
+
+def train(graph: Graph, model: str, **settings: Any) -> TrainedClassifier:
+    """Train a node classifier, and keep the epoch that validation chooses.
+
+    `model` is a name in `hetviz.models.SPECS`, such as "gcn", "rgcn", "hgt" or "han". The keywords
+    are the options of `hetviz train`, such as `predict="topic"`, `width=32` or `seed=1`. One that
+    this model does not use is refused.
+
+    >>> model = hetviz.train(hetviz.load("academic"), "rgcn", bases=2)
+    >>> list(model.metrics), model.predictions().shape
+    (['accuracy', 'macro_f1'], (9, 6))
+    """
+    spec = spec_named(model)
+    known = [f.name for f in fields(Settings) if f.name in spec.options or not users_of(f.name)]
+    known = [name for name in known if name not in ("model", "left_out")]
+    refuse_unused(settings, known, f"Training {spec.title}")
+    run = start(graph, default_settings(graph, spec.name, **settings))
+    run.finish()
+    return TrainedClassifier(run.model_at())
+
+
+def train_links(graph: Graph, model: str, **settings: Any) -> TrainedLinkModel:
+    """Train a model to predict edges, and keep the epoch that validation chooses.
+
+    `model` is a score for a table of embeddings, such as "transe" or "complex"; or "rgcn" or "hgt",
+    which take a score as `decoder`. The keywords are the options of `hetviz train --links`, with
+    `relation` for the one to predict. One that this model or its loss does not use is refused.
+
+    >>> model = hetviz.train_links(hetviz.load("shop"), "rgcn", relation="purchase")
+    >>> 0 < model.metrics["mrr"] <= 1
+    True
+    """
+    encoders = [name for name in get_args(LinkEncoder) if name in SPECS]
+    if model not in (*DECODERS, *encoders):
+        raise unknown("link model", model, (*DECODERS, *encoders))
+    call, role = f"Training {model}", "encoder" if model in encoders else "decoder"
+    known = [f.name for f in fields(LinkSettings) if f.name not in ("encoder", role)]
+    refuse_unused(settings, known, call)
+    chosen = default_link_settings(graph, **{role: model} | settings)
+    refuse_unused(settings, [name for name in known if name not in _unused(chosen)], call)
+    run = start_links(graph, chosen)
+    run.finish()
+    return TrainedLinkModel(run.model_at())
+
+
+def _unused(settings: LinkSettings) -> set[str]:
+    unused = {"bases", "blocks", "normalisation", "heads"}
+    if settings.encoder in SPECS:
+        unused -= set(SPECS[settings.encoder].options)
+    else:
+        unused |= {"layers", "dropout"}
+    conditions = {
+        "negatives": settings.loss != "1-vs-all",
+        "temperature": settings.loss == "adversarial",
+        "norm": settings.score.is_distance,
+    }
+    return unused | {name for name, is_used in conditions.items() if not is_used}
+
+
+def load_model(path: str | Path, graph: Graph) -> TrainedModel:
+    """A classifier or link model that was saved from Python, the command or the app.
+
+    `graph` has the nodes, feature names and relations that it was trained on.
+
+    >>> hetviz.train(graph, "han").save("han.safetensors")
+    >>> hetviz.load_model("han.safetensors", graph).explain("R-GCN", layer=1).layer
+    1
+    """
+    if is_link_model(data := read_file(path)):
+        return TrainedLinkModel(link_model_from_bytes(data, graph))
+    return TrainedClassifier(model_from_bytes(data, graph))
