@@ -1,13 +1,15 @@
-"""Time and memory of `hetviz info` on large files: python -m benchmarks.loading"""
+"""Time and memory of loading, against pandas and as files grow: python -m benchmarks.loading"""
 
 import argparse
 import json
 import random
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks import against_pandas
 from benchmarks.fresh import run_fresh
 from benchmarks.hetionet import HAS_HETIONET, HETIONET
 from hetviz.commands.output import print_line, print_table
@@ -80,6 +82,8 @@ def main() -> None:
         f"Ten times the edges: {seconds:.1f}× the time, {cpu:.1f}× the CPU time, {memory:.1f}× the "
         f"memory. Medians of {args.runs} fresh processes."
     )
+    if missed := against_pandas.report(args.runs):
+        sys.exit(f"Missed: {'; '.join(missed)}.")
 
 
 if __name__ == "__main__":

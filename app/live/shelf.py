@@ -111,7 +111,9 @@ def _bytes_of(graphs: list[Versions]) -> int:
 @cached_on_first_argument(1)
 def _part_bytes(part: NodeSet | EdgeSet) -> int:
     if isinstance(part, EdgeSet):
-        return part.edge_index.nbytes
+        words = (set(values) for values in part.attributes.values() if values.dtype == object)
+        strings = sum(_BYTES_PER_NAME + len(text) for held in words for text in held if text)
+        return strings + sum(array.nbytes for array in (part.edge_index, *part.attributes.values()))
     columns = (part.ids, part.names, *part.attributes.values())
     texts = [{text for text in column if text} for column in columns]  # labels repeat one string
     numbers = sum(table.nbytes for table in (part.features, part.positions) if table is not None)

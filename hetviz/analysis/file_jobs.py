@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from hetviz.data.files import (
     Preview,
+    Question,
     ReadError,
     ReadOptions,
     read_graph,
@@ -23,13 +24,14 @@ class Outcome(NamedTuple):
     graph: Graph | None
     tables: tuple[Preview, ...]
     problem: str = ""
+    question: Question | None = None
 
 
 def read(files: list[tuple[str, bytes]], options: ReadOptions) -> Iterator[Outcome]:
     try:
         reading = read_graph(files, options)
     except ReadError as error:
-        yield Outcome(None, error.tables, str(error))
+        yield Outcome(None, error.tables, str(error), error.question)
     else:
         yield Outcome(reading.graph, reading.tables)
 

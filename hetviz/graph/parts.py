@@ -119,7 +119,7 @@ class EdgeSet:
         time: str | None = None,
     ) -> Self:
         """Merge repeated edges into the one in the earliest split, then at the earliest time."""
-        start, end = np.asarray(sources, np.int64), np.asarray(targets, np.int64)
+        start, end = np.asarray(sources), np.asarray(targets)
         if undirected and relation.source == relation.target:
             start, end = np.minimum(start, end), np.maximum(start, end)
         keys = pack(start, end)
@@ -128,9 +128,9 @@ class EdgeSet:
         parts = None if split is None else np.asarray(split, np.int8)
         columns = {name: _as_attribute(values) for name, values in (attributes or {}).items()}
         times = None if time is None else _as_time(columns[time])
-        rows = _earliest(keys, [rank for rank in (parts, times) if rank is not None])
+        keys, rows = _earliest(keys, [rank for rank in (parts, times) if rank is not None])
         return cls(
-            unpack(keys[rows]),
+            unpack(keys),
             undirected,
             None if parts is None else parts[rows],
             {name: values[rows] for name, values in columns.items()},
@@ -170,25 +170,33 @@ def _as_time(values: np.ndarray) -> Float[np.ndarray, " edges"]:
     return (values - np.datetime64(0, "s")) / np.timedelta64(1, "s") if is_date else values
 
 
-def _earliest(keys: np.ndarray, ranks: list[np.ndarray]) -> Int[np.ndarray, " distinct"]:
-    """In order of key, the row of each key that ranks first, or else that comes first."""
+def _earliest(keys: np.ndarray, ranks: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct keys in order, each with its row that ranks first, or else that comes first."""
     order = np.argsort(keys)
-    is_first = _starts(keys[order])
-    repeated = ~(is_first & np.append(is_first[1:], True))
+    keys = keys[order]
+    if (is_first := _starts(keys)).all():
+        return keys, order
+    repeated = np.flatnonzero(~(is_first & np.append(is_first[1:], True)))
     rows = order[repeated]  # only these need the slow sort by several columns
-    order[repeated] = rows[np.lexsort([rows, *(rank[rows] for rank in ranks[::-1]), keys[rows]])]
-    return order[is_first]
+    by_rank = np.lexsort([rows, *(rank[rows] for rank in ranks[::-1]), keys[repeated]])
+    order[repeated] = rows[by_rank]
+    return keys[is_first], order[is_first]
 
 
 def pack(
     sources: Int[np.ndarray, " edges"], targets: Int[np.ndarray, " edges"]
 ) -> Int[np.ndarray, " edges"]:
     """One integer per edge, which sorts by target, then source."""
-    return targets << 32 | sources
+    keys = np.array(targets, np.int64)
+    keys <<= 32
+    return np.bitwise_or(keys, sources, out=keys, dtype=np.int64, casting="unsafe")
 
 
 def unpack(keys: Int[np.ndarray, " edges"]) -> Int[np.ndarray, "2 edges"]:
-    return np.stack([keys & 0xFFFFFFFF, keys >> 32])
+    ends = np.empty((2, len(keys)), np.int64)
+    np.bitwise_and(keys, 0xFFFFFFFF, out=ends[0])
+    np.right_shift(keys, 32, out=ends[1])
+    return ends
 
 
 def distinct(values: Int[np.ndarray, " all"]) -> Int[np.ndarray, " distinct"]:

@@ -78,7 +78,8 @@ def _table(name: str, frame: "pd.DataFrame", kind: Kind) -> "Table":
 
     from hetviz.data.files import limits
     from hetviz.data.files.headings import IDS, INDEX, end_roles, first_of
-    from hetviz.data.files.table import Table, distinct_names
+    from hetviz.data.files.table import Table
+    from hetviz.data.files.text import distinct_names
 
     limits.check_table(*frame.shape, name)
     about, headless = frame.attrs.get(ABOUT, ""), isinstance(frame.columns, pd.RangeIndex)

@@ -61,7 +61,7 @@ def from_networkx(network: "nx.Graph[Any]", options: ReadOptions = NO_OPTIONS) -
     """
     from hetviz.data.files.pipeline import graph_of
     from hetviz.data.files.records import Records
-    from hetviz.data.files.table import as_text
+    from hetviz.data.files.text import as_text
 
     about = network.graph.get(ABOUT, "")
     paired = all(isinstance(n, tuple) and len(n) == 2 and isinstance(n[0], str) for n in network)

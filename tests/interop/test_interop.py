@@ -65,3 +65,25 @@ def test_pyg_gets_both_directions_of_an_undirected_edge_in_one_split():
     store = to_pyg(awkward_graph())["person", "knows", "person"]
     assert store.edge_index[:, store.test_mask].T.tolist() == [[2, 0], [0, 2]]
     assert to_pyg(load("academic"), inverses=True).validate()
+
+
+@pytest.mark.parametrize(
+    "columns", [{"age": [30, 40]}, {"name": ["Ann", "Bo"], "age": [30, 40]}, {0: [30.0, 40.0]}]
+)
+def test_an_unnamed_integer_index_gives_the_ids(columns):
+    frame = pd.DataFrame(columns, index=[20, 10])
+    frame.columns = pd.RangeIndex(1) if 0 in columns else frame.columns
+    graph = from_pandas(frame, pd.DataFrame({"source": [10], "target": [20]}))
+    assert (ids(graph), triples(graph)) == ({"node": ("20", "10")}, {("10", "edge", "20")})
+    assert graph.nodes["node"].features.tolist() == [[30], [40]]
+
+
+def test_an_index_that_edges_do_not_use_is_left_out():
+    frame = pd.DataFrame({"name": ["Ann", "Bo"]}, index=[20, 10])
+    graph = from_pandas(frame, pd.DataFrame({"source": ["Bo"], "target": ["Ann"]}))
+    assert (ids(graph), graph.nodes["node"].attributes) == ({"node": ("Ann", "Bo")}, {})
+
+
+def test_networkx_marks_two_types_as_bipartite():
+    graph = from_networkx(nx.davis_southern_women_graph())
+    assert {kind: len(nodes) for kind, nodes in graph.nodes.items()} == {"0": 18, "1": 14}

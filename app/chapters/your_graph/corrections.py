@@ -21,6 +21,7 @@ _CHOICES: dict[str, tuple[str, Mapping[Any, str]]] = {
     "undirected": ("Edges", _GUESS | {False: "directed", True: "undirected"}),
     "keep_spelling": ("Names that differ in case", {None: "are one type", True: "stay apart"}),
 }
+_ROLE_TITLES = {Role.LINK: "link to nodes"}
 _TEXTS = {
     "encoding": "Encoding",
     "node_type": "Type of every node",
@@ -83,6 +84,7 @@ def corrections(
                     f"Role of column {place + 1}",
                     choices,
                     choices.index(table.roles[column]),
+                    lambda role: _ROLE_TITLES.get(role, role.value),
                     label_visibility="collapsed",
                     **role(column),
                 )

@@ -3,13 +3,13 @@
 import re
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from hetviz.analysis import file_jobs
-from hetviz.data.files import Preview, ReadOptions
+from hetviz.data.files import Preview, Question, ReadOptions
 from hetviz.errors import InputError
 from hetviz.scene.value import OF_ANY_GRAPH
 from hetviz.training.limits import in_units
@@ -34,6 +34,7 @@ class Errand:
     title: str
     job: Job[Any]
     options: ReadOptions | None = None  # None for an export
+    is_trial: bool = False  # if it fails, the last reading stays
     began: float = field(default_factory=time.monotonic)
 
 
@@ -45,6 +46,8 @@ class Desk:
     files: list[tuple[str, bytes]] = field(default_factory=list)
     options: ReadOptions = field(default_factory=ReadOptions)  # that gave the tables
     tables: tuple[Preview, ...] = ()
+    types: tuple[str, ...] = ()  # of the graph that they gave
+    question: Question | None = None
     problem: str = ""
     revision: int = 0
     failed_exports: int = 0
@@ -52,10 +55,15 @@ class Desk:
     _exports: SimpleQueue[Errand | InputError] = field(default_factory=SimpleQueue)
 
     def take(self, files: list[tuple[str, bytes]]) -> None:
-        self.files, self.tables = files, ()
+        self.clear()
+        self.files = files
         self.read(ReadOptions())
 
-    def read(self, options: ReadOptions) -> None:
+    def clear(self) -> None:
+        """Forget how the last files were read."""
+        self.tables, self.types, self.question, self.options = (), (), None, ReadOptions()
+
+    def read(self, options: ReadOptions, is_trial: bool = False) -> None:
         self._cancel_reading()
         self.problem = ""
         if not self.files:
@@ -66,7 +74,7 @@ class Desk:
         except InputError as error:
             self.problem = str(error)
         else:
-            self._begin(Errand(f"Reading {in_units(size)}", job, options))
+            self._begin(Errand(f"Reading {in_units(size)}", job, options, is_trial))
 
     def choose(self, name: str) -> None:
         """Make every chapter use this graph."""
@@ -123,11 +131,16 @@ class Desk:
             if errand.options is not None:
                 self.revision += 1
                 if job.state == "finished":
-                    self._open(job.items[0], errand.options)
+                    self._open(job.items[0], errand.options, errand.is_trial)
 
-    def _open(self, outcome: file_jobs.Outcome, options: ReadOptions) -> None:
+    def _open(self, outcome: file_jobs.Outcome, options: ReadOptions, is_trial: bool) -> None:
+        question = outcome.question
+        self.problem = "" if question else _FLAGS.sub(" below", outcome.problem)
+        if is_trial and self.problem:
+            return
         self.options, self.tables = options, outcome.tables
-        self.problem = _FLAGS.sub(" below", outcome.problem)
+        self.types = tuple(outcome.graph.nodes) if outcome.graph else ()
+        self.question = question and replace(question, text=_FLAGS.sub(" below", question.text))
         try:
             if outcome.graph is not None:
                 self.choose(self.visitor.shelf.add(outcome.graph))

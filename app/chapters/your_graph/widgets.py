@@ -7,8 +7,10 @@ import streamlit as st
 
 from chapters.your_graph.corrections import corrections
 from chapters.your_graph.desk import FILE_POOL, Desk
+from chapters.your_graph.questions import ask
+from chapters.your_graph.schema import schema
 from hetviz.data.catalog import CATALOG, ask_the_host, download, is_downloaded
-from hetviz.data.files import PASTED
+from hetviz.data.files import PASTED, ReadOptions
 from hetviz.errors import InputError
 from hetviz.figures.html import el
 from live.access import is_shared
@@ -35,8 +37,8 @@ def page() -> None:
     )
     with files:
         st.file_uploader(
-            "Drop a graph's files together: tables (CSV, TSV, xlsx, Parquet), triples, GraphML, "
-            "GEXF, JSON, SIF, Turtle or a saved graph. Only you can see them.",
+            "Drop a graph's files together: tables, a SQLite database, a list of papers, a graph "
+            "file, or a zipped benchmark. Only you can see them.",
             accept_multiple_files=True,
             key="uploads",
             on_change=_take_uploads,
@@ -53,18 +55,30 @@ def page() -> None:
             key = f"{name} {desk.failed_exports}"  # a new button drops Streamlit's own message
             export = partial(desk.export, name)
             st.download_button(title, export, name, key=key, on_click=desk.watch_export)
-    # One container, so that the live view keeps its place whatever appears above it.
+    # Containers, so that what is below keeps its place, and stays open, whatever appears above.
     with st.container():
         if desk.problem:
             st.html(el("p.problem", desk.problem, role="alert"))
         if desk.errands:
             _progress()
-        elif desk.tables:
-            with st.expander(
-                "How the files were read: check or correct", expanded=bool(desk.problem)
-            ):
-                corrections(desk.tables, desk.options, desk.problem, desk.revision, desk.read)
+        elif desk.question:
+            ask(desk, desk.question)
+    with st.container():
+        _corrections(desk)
     redraw_on_change(desk.revision)
+
+
+def _corrections(desk: Desk) -> None:
+    if desk.types and desk.tables:
+        with st.expander("Schema: correct keys, turn a column into nodes, split or filter edges"):
+            schema(desk)
+    if desk.tables:
+        is_stuck = bool(desk.problem) and not desk.types
+        with st.expander("How the files were read: check or correct", expanded=is_stuck):
+            about = desk.question.tables[0] if desk.question else desk.problem
+            corrections(desk.tables, desk.options, about, desk.revision, desk.read)
+    if desk.files and desk.tables and desk.options != ReadOptions():
+        st.button("Forget my answers and corrections", on_click=desk.read, args=(ReadOptions(),))
 
 
 @st.fragment(run_every=_POLL_SECONDS)
@@ -104,7 +118,7 @@ def _datasets() -> None:
     title = "Open" if is_here else f"Download ({dataset.size / 1e6:.1f} MB) and open"
     if not chooser.button(title, type="primary"):
         return
-    _desk().tables = ()
+    _desk().clear()
     bar = details.progress(0.0)
     try:
         download(name, lambda done, total: bar.progress(done / total))
@@ -120,5 +134,5 @@ def _generator() -> None:
         papers = st.number_input("Papers in a generated academic graph", 10, None, 1000, 100)
         seed = st.number_input("Seed", 0, 999_999_999)
         if st.button("Generate and open", type="primary"):
-            _desk().tables = ()
+            _desk().clear()
             _desk().choose(f"generated-{papers}-{seed}")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hetviz.data.files.headings import ATTRIBUTE, FEATURE, OWN
-from hetviz.data.files.table import distinct_names
+from hetviz.data.files.text import distinct_names
 from hetviz.graph import EdgeSet, Graph, NodeSet, Relation, Split
 from hetviz.graph.edge_attributes import as_texts, kind_of
 

@@ -15,7 +15,7 @@ from hetviz.data.files.columns import edge_columns, no_edge_columns, node_column
 from hetviz.data.files.headings import ATTRIBUTE, OWN
 from hetviz.data.files.saved import zipped
 from hetviz.data.files.sources import ABOUT_FILE
-from hetviz.data.files.table import as_text
+from hetviz.data.files.text import as_text
 from hetviz.errors import InputError
 from hetviz.graph import Graph, Split
 from hetviz.graph.edge_attributes import as_texts, kind_of

@@ -60,7 +60,8 @@ def number(text: str, decimal: str) -> float | None:
 def numbers_in(table: Table, column: str, decimal: str) -> Numbers:
     if (stored := _cast(table, column, decimal)) is not None:
         values = stored.to_numpy(zero_copy_only=False)
-        values = values if values.dtype.kind == "f" else values.astype(float)
+        if values.dtype.kind != "f":
+            return Numbers(values.astype(float), np.zeros(len(values), bool))
         too_large = np.abs(values) > _LARGEST
         return Numbers(
             np.where(too_large, np.nan, values) if too_large.any() else values, too_large
@@ -100,6 +101,11 @@ def looks_numeric(table: Table, column: str) -> bool:
 
 def looks_whole(table: Table, column: str) -> bool:
     """Whether a sample holds only whole numbers, as ids that count things are."""
+    if (
+        table.is_fraction(column)
+        and (np.nan_to_num(np.asarray(table.columns[column][:10])) % 1).any()
+    ):
+        return False
     sample = [text for text in table.sample(column) if text.casefold() not in MISSING]
     return bool(sample) and all(re.fullmatch(r"-?\d+(\.0)?", text, re.A) for text in sample)
 
@@ -116,7 +122,7 @@ def decimal_mark(table: Table, columns: list[str]) -> str:
     if table.options.decimal:
         return table.options.decimal
     texts = [column for column in columns if table.is_text(column)]
-    shown = {} if len(texts) == len(columns) else {".": ""}
+    shown = {".": ""} if any(map(table.is_fraction, columns)) else {}
     doubtful = None
     for column in texts:
         values = table.columns[column]

@@ -20,7 +20,6 @@ from hetviz.data.files.table import Table
 from hetviz.errors import InputError, listing, unknown
 from hetviz.graph import Graph
 
-_PREVIEW_ROWS = 5
 # By name, so that a CSV file does not wait for rdflib to load.
 _READERS = {
     **dict.fromkeys(("delimited", "text", "sif"), ("delimited", "read_text")),
@@ -166,11 +165,12 @@ def _previews(tables: Sequence[Table], unread: Sequence[Preview]) -> tuple[Previ
             table.name,
             table.kind,
             {column: table.roles.get(column, Role.SKIP) for column in table.columns},
-            table.head(_PREVIEW_ROWS),
+            table.shown_rows(),
             len(table),
             table.delimiter,
             table.header,
             table.relations,
+            tuple(column for column, link in table.links.items() if link.inward),
         )
         for table in tables
         if table.columns

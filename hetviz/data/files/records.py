@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from hetviz.data.files import limits
 from hetviz.data.files.options import Kind, Role
-from hetviz.data.files.table import Table, as_text, distinct_names, text_array
+from hetviz.data.files.table import Table, text_array
+from hetviz.data.files.text import as_text, distinct_names
 
 
 class Records:

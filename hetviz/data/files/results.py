@@ -22,6 +22,7 @@ class Preview:
     header: bool | None = None  # None if undecided, or if the format always names its columns
     # What it added to the schema: by link column, or under "" for a table of edges.
     relations: Mapping[str, tuple[Relation, ...]] = field(default_factory=dict)
+    inward: tuple[str, ...] = ()  # the link columns whose edges run from their values to the row
 
     @property
     def columns(self) -> tuple[str, ...]:

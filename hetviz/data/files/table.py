@@ -1,11 +1,7 @@
 """The table that every format is read into, before its columns get their roles."""
 
-import json
-import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,9 +11,12 @@ from jaxtyping import Bool, Int
 
 from hetviz.data.files.options import NO_OPTIONS, Kind, ReadOptions, Role
 from hetviz.data.files.questions import Answer, Asked, Question
+from hetviz.data.files.text import as_text as as_text
+from hetviz.data.files.text import distinct_names, tidy
 from hetviz.graph import Relation
 
-_SAMPLE = 1000  # rows
+_SHOWN, _SAMPLE = 5, 1000  # rows
+_LARGE = 100_000  # cells
 
 
 class Cells(NamedTuple):
@@ -40,7 +39,7 @@ class Cells(NamedTuple):
         return np.asarray(self.codes != self.values.index(""))
 
     def texts(self, rows: np.ndarray | slice = slice(None)) -> list[str]:
-        return list(np.array(self.values, object)[self.codes[rows]])
+        return list(np.array(self.values, object)[self.codes[rows]].tolist())
 
     def array(self) -> Any:
         return text_array(self.values).take(self.codes)
@@ -85,10 +84,14 @@ class Table:
     notes: list[str] = field(default_factory=list)
     relations: dict[str, tuple[Relation, ...]] = field(default_factory=dict)  # see `Preview`
     _cells: dict[str, Cells] = field(default_factory=dict, repr=False)
+    _shown: tuple[tuple[str, ...], ...] = field(default=(), repr=False)
     _samples: dict[str, list[str]] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
+
+    def is_fraction(self, column: str) -> bool:
+        return bool(pa.types.is_floating(self.columns[column].type))
 
     def is_text(self, column: str) -> bool:
         return holds_text(self.columns[column])
@@ -115,6 +118,21 @@ class Table:
         """The column with this role, or empty cells."""
         column = self.column_with(role)
         return Cells.constant("", len(self)) if column is None else self.cells(column)
+
+    def release(self, *columns: str, keeps_cells: bool = False) -> None:
+        """Frees columns that the graph now holds. The first rows stay, to be shown."""
+        self._shown = self.shown_rows()
+        for column in columns:
+            if keeps_cells:
+                self.cells(column)
+            else:
+                self._cells.pop(column, None)
+            self.columns[column] = pa.Array.from_buffers(pa.null(), len(self), [None])
+        if len(self) * len(columns) > _LARGE:
+            pa.default_memory_pool().release_unused()  # so that numpy can have it
+
+    def shown_rows(self) -> tuple[tuple[str, ...], ...]:
+        return self._shown or self.head(_SHOWN)
 
     def head(self, rows: int) -> tuple[tuple[str, ...], ...]:
         columns = (map(tidy, _texts(column[:rows])) for column in self.columns.values())
@@ -203,51 +221,9 @@ def row_numbers(count: int, first: int = 0) -> Any:
     return pa.array(np.arange(first, first + count))
 
 
-def tidy(text: str) -> str:
-    """Without the differences that nobody sees: outer spaces, and how accents are stored."""
-    if text.isascii():
-        return text.strip()
-    return unicodedata.normalize("NFC", text.replace("\xa0", " ").strip().strip("\ufeff\u200b"))
-
-
 def text_array(values: Iterable[str | None]) -> Any:
     return pa.array(values, pa.string())
 
 
 def text_values(values: Iterable[object]) -> Any:
     return text_array([as_text(value) for value in values])
-
-
-def as_text(value: object) -> str:
-    """A value from a typed format, as a person would have typed it."""
-    match value:
-        case str():
-            return value
-        case None:
-            return ""
-        case bool() | np.bool_():
-            return "true" if value else "false"
-        case float() | np.floating():
-            return "" if np.isnan(value) else str(value).removesuffix(".0")
-        case np.ndarray():
-            return as_text(value.tolist())
-        case list() | tuple():
-            return ";".join(map(as_text, value))
-        case dict():
-            return json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
-        case datetime():
-            return str(value).removesuffix(" 00:00:00")
-    return str(value)
-
-
-def distinct_names(names: Iterable[str]) -> list[str]:
-    """Column names, with blank and repeated ones told apart."""
-    found: dict[str, None] = {}
-    repeats: Counter[str] = Counter()
-    for place, name in enumerate(names, 1):
-        unique = name = tidy(name) or f"column {place}"
-        while unique in found:
-            repeats[name] += 1
-            unique = f"{name} ({repeats[name] + 1})"
-        found[unique] = None
-    return list(found)

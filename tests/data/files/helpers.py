@@ -1,8 +1,9 @@
 """Small ways to write files and to compare graphs."""
 
 import numpy as np
+import pytest
 
-from hetviz.data.files import ReadOptions, read_graph
+from hetviz.data.files import ReadError, ReadOptions, read_graph
 from hetviz.graph import EdgeSet, Graph, NodeSet, Relation
 
 
@@ -42,6 +43,10 @@ def assert_same(one, other):
                 mine, theirs = getattr(part, field), getattr(others[key], field)
                 if isinstance(mine, np.ndarray):
                     np.testing.assert_array_equal(mine, theirs, strict=True)
+                elif isinstance(part, EdgeSet) and field == "attributes":
+                    assert list(mine) == list(theirs)
+                    for name, values in mine.items():
+                        np.testing.assert_array_equal(values, theirs[name], strict=True)
                 else:
                     assert mine == theirs, (key, field)
 
@@ -73,3 +78,14 @@ def awkward_graph():
     }
     about = ("Made up.", ("A note.",), {"+owns": "owned_by"}, ("person", "type"), "person:007")
     return Graph("awkward", nodes, edges, *about)
+
+
+def question(files, **options):
+    with pytest.raises(ReadError) as caught:
+        read(files, **options)
+    assert caught.value.question, caught.value
+    return caught.value.question
+
+
+def schema(graph):
+    return {tuple(relation): len(edges) for relation, edges in graph.edges.items()}

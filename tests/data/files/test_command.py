@@ -46,3 +46,21 @@ def test_a_built_in_graph_loads_no_reader():
     code += "print({'pandas', 'pyarrow', 'rdflib', 'networkx', 'torch'} & set(sys.modules))"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert done.stdout.splitlines()[-1] == "set()"
+
+
+def test_every_command_prints_the_notes_apart_from_its_result(tmp_path, capsys):
+    (tmp_path / "films.csv").write_text("id,title,genres\n1,A,x/y\n2,B,y")
+    (tmp_path / "rated.csv").write_text("user_id,film_id,stars\n1,1,5\n1,2,2\n2,2,4")
+    words = "--points-to genres=genre --separator genres=/ --rename-relation has_genres=is "
+    words += "--where stars>2 --split-by stars --json"
+    assert main(["info", str(tmp_path), *words.split()]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert {r["name"]: r["edges"] for r in report["relations"]} == {
+        "is": 3,
+        "rated_5": 1,
+        "rated_4": 1,
+    }
+    words = "--where stars>2 --from films:1 --to films:2 --json"
+    assert main(["metapath", str(tmp_path), *words.split()]) == 0
+    output, errors = capsys.readouterr()
+    assert json.loads(output) and "Note: rated.csv: left out 1 row(s)" in errors

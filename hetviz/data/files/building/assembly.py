@@ -30,6 +30,7 @@ def assemble(name: str, tables: Sequence[Table], notes: list[str]) -> Graph:
     limits.EDGES.check(sum(map(len, edge_tables)), "The graph")
     for table in edge_tables:
         edge_values.apply_filters(table)
+        table.release(*table.columns_with(*_ENDS, Role.RELATION), keeps_cells=True)
     typed = [(table, type_cells(table)) for table in node_tables]
     has_types = any(any(cells.values) for _, cells in typed)
     typed += [(t, _end_types(t, end, has_types)) for t in edge_tables for end in _ENDS]
@@ -53,11 +54,12 @@ def assemble(name: str, tables: Sequence[Table], notes: list[str]) -> Graph:
             f"There are no nodes or edges in {listing(t.name for t in tables) or name}."
         )
     notes += endpoints.notes()
+    del endpoints, end_types, types, typed, relations  # their arrays are as long as the edges
     places = register.places()
-    edges = edge_sets(batches, places, notes)
     nodes = node_sets(register, places, notes)
+    edges = edge_sets(batches, places, notes)
     if timed := dict.fromkeys(edges.time for edges in edges.values() if edges.time):
-        notes.append(f"The time of edges is in {listing(timed)}.")
+        notes.append(f"Edges have a time, from the column {listing(map(repr, timed))}.")
     labels = (
         (places.type_of(register.rows[table][0]), table.label)
         for table in node_tables
@@ -131,17 +133,17 @@ def _batches(
     for kind, ids in table.unlinked.items():
         endpoints.found(kind, ids)
     time = table.column_with(Role.TIME)
-    rows = EdgeRows(
-        endpoints.numbers(table, Role.SOURCE, types[0], relations),
-        endpoints.numbers(table, Role.TARGET, types[1], relations),
-        _undirected(table, relations),
-        _split(table, tables),
-        {
-            edge_values.attribute_name(column): edge_values.edge_values(table, column)
-            for column in table.columns_with(Role.ATTRIBUTE, Role.TIME)
-        },
-        time and edge_values.attribute_name(time),
-    )
+    ends = [
+        endpoints.numbers(table, end, kind, relations)
+        for end, kind in zip(_ENDS, types, strict=True)
+    ]
+    table.release(*table.columns_with(*_ENDS))
+    undirected, split, attributes = _undirected(table, relations), _split(table, tables), {}
+    for column in table.columns_with(Role.ATTRIBUTE, Role.TIME):
+        attributes[edge_values.attribute_name(column)] = edge_values.edge_values(table, column)
+        table.release(column)
+    table.release(*table.columns)
+    rows = EdgeRows(*ends, undirected, split, attributes, time and edge_values.attribute_name(time))
     codes, whole = relations.codes, (rows.sources != NOWHERE) & (rows.targets != NOWHERE)
     if not whole.all():
         table.note(

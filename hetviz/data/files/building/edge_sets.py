@@ -63,10 +63,7 @@ def edge_sets(batches: list[Batch], places: Places, notes: list[str]) -> dict[Re
     by_name: dict[str, dict[int, list[Batch]]] = {}
     while batches:
         batch = batches.pop(0)
-        starts, ends = places.kinds[batch.edges.sources], places.kinds[batch.edges.targets]
-        pairs = np.minimum(starts, ends) * len(places.types) + np.maximum(starts, ends)
-        del starts, ends
-        for pair, rows in groups_of(pairs):
+        for pair, rows in groups_of(_type_pairs(batch.edges, places)):
             part = replace(batch, edges=batch.edges.take(rows))
             by_name.setdefault(batch.name, {}).setdefault(pair, []).append(part)
     found: dict[Relation, EdgeSet] = {}
@@ -88,6 +85,14 @@ def edge_sets(batches: list[Batch], places: Places, notes: list[str]) -> dict[Re
     if repeats:
         notes.append(f"Merged {repeats:,} duplicate edge(s).{_which_stays(found)}")
     return found
+
+
+def _type_pairs(edges: EdgeRows, places: Places) -> np.ndarray:
+    """A code for the types of each edge's two ends, whichever way it runs."""
+    starts, ends = places.kinds[edges.sources], places.kinds[edges.targets]
+    return np.asarray(
+        np.minimum(starts, ends) * np.int32(len(places.types)) + np.maximum(starts, ends)
+    )
 
 
 def _which_stays(found: dict[Relation, EdgeSet]) -> str:

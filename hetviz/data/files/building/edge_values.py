@@ -30,18 +30,17 @@ def attribute_name(column: str) -> str:
 
 def edge_values(table: Table, column: str) -> np.ndarray:
     """Numbers or dates if all values are such, or else text."""
+    if not table.sample(column):
+        return np.full(len(table), np.nan)
     is_exported = table.is_text(column) and h.declared_role(column)  # its description has the kind
-    is_code = table.is_text(column) and h.is_key(column)
-    if not (is_exported or is_code):
-        if looks_numeric(table, column) and not has_leading_zeros(table, column):
-            with suppress(InputError):  # 1,234 alone is better kept as text than guessed
-                values, is_text = numbers_in(table, column, decimal_mark(table, [column]))
-                if not is_text.any() and not (
-                    table.is_text(column) and _are_too_long(table, column, values)
-                ):
-                    return values.astype(np.float64, copy=False)
-        elif (dates := dates_in(table, column)) is not None:
-            return dates
+    if not is_exported and looks_numeric(table, column) and not has_leading_zeros(table, column):
+        with suppress(InputError):  # 1,234 alone is better kept as text than guessed
+            values, is_text = numbers_in(table, column, decimal_mark(table, [column]))
+            is_long_id = h.is_key(column) and np.nanmax(np.abs(values), initial=0) > _EXACT
+            if not is_text.any() and not is_long_id:
+                return values.astype(np.float64, copy=False)
+    elif not is_exported and (dates := dates_in(table, column)) is not None:
+        return dates
     if table.roles[column] is Role.TIME:
         raise InputError(
             f"{table.name}: the time column {column!r} needs numbers, or dates such as 2024-03-01. "
@@ -49,10 +48,6 @@ def edge_values(table: Table, column: str) -> np.ndarray:
         )
     cells = table.cells(column)
     return np.asarray(np.array([value or None for value in cells.values], object)[cells.codes])
-
-
-def _are_too_long(table: Table, column: str, values: np.ndarray) -> bool:
-    return table.roles[column] is not Role.TIME and bool((np.abs(values) > _EXACT).any())
 
 
 def _attribute(table: Table, condition: Condition) -> str | None:

@@ -46,14 +46,12 @@ class Endpoints:
     @property
     def by_id(self) -> dict[str, int]:
         """Of all types. Where edges state their ends' types, it is never built."""
-        if new := _index(self.register.ids[self._indexed :]):
-            if self._indexed:
-                new = {
-                    i: SEVERAL if n < 0 or i in self._by_id else n + self._indexed
-                    for i, n in new.items()
-                }
-            self._by_id.update(new)
-            self._indexed = len(self.register.ids)
+        first, ids = self._indexed, self.register.ids
+        if not first:
+            self._by_id = _index(ids)
+        for number in range(first or len(ids), len(ids)):
+            self._by_id[ids[number]] = SEVERAL if ids[number] in self._by_id else number
+        self._indexed = len(ids)
         return self._by_id
 
     @cached_property

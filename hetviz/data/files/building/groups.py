@@ -18,6 +18,7 @@ def groups_of(codes: Int[np.ndarray, " rows"]) -> Iterator[tuple[int, Rows]]:
         return
     # numpy's stable sort of 16-bit integers is a radix sort, linear in the rows.
     order = np.argsort(codes.astype(np.uint16) if most < 2**16 else codes, kind="stable")
-    counts = np.bincount(codes)
-    groups = np.split(order, np.cumsum(counts[counts > 0])[:-1])
+    ordered = codes[order]
+    groups = np.split(order, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1)
+    del ordered
     yield from ((int(codes[rows[0]]), rows) for rows in sorted(groups, key=lambda rows: rows[0]))

@@ -110,6 +110,7 @@ def _take_table(table: Table, register: Register, places: Places, filling: list[
         name = column.partition(":")[2] if stated else h.plain(column)
         parsed = numbers_in(table, column, decimal) if role in _NUMERIC else None
         insisted, is_used = column in chosen or stated is not None, False
+        may_be_text = not stated and len(numeric) <= _MOST_COLUMNS_AS_TEXT and name[-1:] != "]"
         for part in parts:
             columns = filling[part.kind]
             are_numbers = parsed is not None and _all_numbers(
@@ -125,12 +126,12 @@ def _take_table(table: Table, register: Register, places: Places, filling: list[
                     columns.required |= {name} if insisted else set()
                     columns.exported |= stated is Role.FEATURE
                     is_used |= role is not Role.FEATURE or 2 * given >= len(columns.ids)
-                is_few = not stated and len(numeric) <= _MOST_COLUMNS_AS_TEXT and _are_few(values)
-                if not is_few and (insisted or 2 * given >= len(columns.ids)):
+                is_few = may_be_text and _are_few(values)if not is_few and (insisted or 2 * given >= len(columns.ids)):
                     continue
             texts = _texts(table, column, part.rows)
             if not is_missing(texts).all():
                 fill(part, columns.texts, name, texts)
+        table.release(column)
         limits.FEATURES.check(sum(len(c.ids) * len(c.features) for c in filling), "The graph")
         limits.NODE_CELLS.check(sum(len(c.ids) * len(c.texts) for c in filling), "The graph")
         if parsed is not None and not is_used and not insisted:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -42,13 +42,16 @@ class Register:
 
     def add(self, node_type: str, ids: Sequence[str]) -> np.ndarray:
         """The numbers of these nodes, new or not."""
-        if (of_type := self.numbers.get(node_type)) is None and ids:
-            limits.NODE_TYPES.check(len(self.numbers) + 1, "The graph")
-            of_type = self.numbers[node_type] = {}
-        of_type, first = {} if of_type is None else of_type, len(self.ids)
-        new = [i for i in dict.fromkeys(ids) if i not in of_type] if of_type else dict.fromkeys(ids)
+        of_type, first = self.numbers.get(node_type) or {}, len(self.ids)
+        new = dict(zip(filterfalse(of_type.__contains__, ids) if of_type else ids, count(first)))
+        if len(new) < len(ids):
+            new = dict(zip(new, count(first)))  # without the gaps that repeats left
         limits.NODES.check(first + len(new), "The graph")
-        of_type.update(zip(new, count(first)))
+        if of_type:
+            of_type.update(new)
+        elif new:
+            limits.NODE_TYPES.check(len(self.numbers) + 1, "The graph")
+            of_type = self.numbers[node_type] = new
         self.ids += new
         self.types += [node_type] * len(new)
         if len(new) == len(ids):
@@ -68,7 +71,7 @@ class Register:
         return found
 
     def places(self) -> Places:
-        kinds, rows = np.empty((2, len(self.ids)), np.int32)
+        kinds, rows = np.empty(len(self.ids), np.int16), np.empty(len(self.ids), np.int32)
         for place, of_type in enumerate(self.numbers.values()):
             numbers = np.fromiter(of_type.values(), np.int32, len(of_type))
             kinds[numbers], rows[numbers] = place, np.arange(len(numbers))

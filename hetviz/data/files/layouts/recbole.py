@@ -9,7 +9,8 @@ from hetviz.data.files.meaning.shapes import replace_column
 from hetviz.data.files.numbers import vector_columns
 from hetviz.data.files.options import Kind, Role
 from hetviz.data.files.sources import File
-from hetviz.data.files.table import Table, distinct_names, text_array
+from hetviz.data.files.table import Table, text_array
+from hetviz.data.files.text import distinct_names
 from hetviz.errors import InputError
 
 NAME = "RecBole"

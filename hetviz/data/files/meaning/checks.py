@@ -33,7 +33,7 @@ def check_tables(tables: Sequence[Table]) -> None:
     edges = [table for table in tables if table.kind is Kind.EDGES and len(table)]
     if edges:
         _check_ends_are_listed(edges, owners)
-    elif not any(table.column_with(Role.LINK) for table in nodes):
+    elif not any(table.column_with(Role.LINK) for table in tables):
         _check_no_edges([table for table in nodes if table.guessed])
 
 
@@ -76,7 +76,7 @@ def _check_lists_of_ends(table: Table, owners: Sequence[Owner]) -> None:
                 Answer.SEVERAL: "The cell lists several nodes, and each gets an edge.",
                 Answer.ONE: "The whole cell is one node.",
             }
-            text = f"Column {column!r} has cells such as {found[0][:60]!r}. Is that one node or several?"
+            text = f"Is a cell of {column!r} such as {found[0][:60]!r} one node, or several?"
             if table.ask(text, choices, column) is Answer.SEVERAL:
                 shapes.row_per_entry(table, column, found[1])
 
@@ -180,15 +180,19 @@ def _ask_pointer(table: Table, column: str, owner: Owner, is_likely: bool) -> No
 
 def _check_ends_are_listed(edges: Sequence[Table], owners: Sequence[Owner]) -> None:
     """Edges that touch none of the listed nodes probably use other ids."""
-    owners = [owner for owner in owners if not owner.table.partial and "" not in owner.ids]
+    owners = [owner for owner in owners if not owner.table.partial]
     if not owners or any(table.links or not table.guessed for table in edges):
         return
-    ends = {v for table in edges for end in _ENDS for v in table.cells_with(end).values[:5000]}
-    for owner in owners:
-        names = owner.table.cells_with(Role.NAME).values
-        if owner.share_of([*ends]) or not ends.isdisjoint(filter(None, names)):
+    ends = {v for table in edges for end in _ENDS for v in table.cells_with(end).values[:2000]}
+    ends |= {value[:-2] for value in ends if value.endswith(".0")}
+    for table in (owner.table for owner in owners):
+        if any(
+            not ends.isdisjoint(table.cells(c).values)
+            for c in table.columns_with(Role.ID, Role.NAME)
+        ):
             return
-    owner = owners[0]
+    if "" in (owner := owners[0]).ids:  # which assembly reports
+        return
     edges[0].ask(
         f"No edge touches a node of {listing(o.table.name for o in owners)}: edges have ends such "
         f"as {edges[0].cells_with(Role.SOURCE).values[0][:40]!r}, and nodes have ids such as "

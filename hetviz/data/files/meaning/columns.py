@@ -31,7 +31,7 @@ def _free(table: Table) -> list[str]:
 
 
 def id_column(table: Table) -> str | None:
-    free = [c for c in _free(table) if table.is_text(c) or not h.may_measure(c)]
+    free = [c for c in _free(table) if not table.is_fraction(c) or not h.may_measure(c)]
     named = [c for c in free if h.same_noun(h.key_noun(c) or h.noun(c), h.own_name(table.title))]
     keys = [column for column in free if h.is_key(column)]
     unique = [key for key in keys[:20] if table.is_unique(key)]

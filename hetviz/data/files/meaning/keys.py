@@ -100,7 +100,10 @@ def _settle(table: Table, key: str | None, is_pointed_to: bool) -> None:
     may_be_edges = table.kind is not Kind.NODES and not is_pointed_to and key not in links
     if may_be_edges and len(links) == 2:
         ends = {column: role for column, role in h.end_roles(links).items() if role in _ENDS}
-        if key is None or not rest or (ends and not any(map(h.is_name, rest))):
+        only_counts = (
+            key is not None and h.is_generic(key) and not rest
+        )  # a bare `id` for each pair
+        if key is None or only_counts or (ends and not any(map(h.is_name, rest))):
             table.kind = Kind.EDGES
             table.roles = dict.fromkeys(parts, Role.SKIP) | (
                 ends or dict(zip(links, _ENDS, strict=True))

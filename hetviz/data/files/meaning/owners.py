@@ -77,7 +77,7 @@ def key_candidates(table: Table) -> list[str]:
     return [
         c
         for c in free
-        if looks_whole(table, c) or (table.sample(c) and not looks_numeric(table, c))
+        if looks_whole(table, c) or (not looks_numeric(table, c) and table.sample(c))
     ]
 
 
@@ -144,7 +144,15 @@ def _own_key(table: Table, nouns: dict[Table, str]) -> str | None:
         None, (h.first_of(h.IDS, columns), *first, h.first_of(("name", "title"), columns))
     )
     others = [noun for other, noun in nouns.items() if other is not table]
-    for column in (*own, *(c for c in usual if not any(names(c, noun) for noun in others))):
+    foreign = [column for column in columns if any(names(column, noun) for noun in others)]
+    if (
+        keys
+        and keys == foreign[:1] == columns[:1]
+        and keys != own
+        and all(map(table.is_unique, keys))
+    ):
+        return None  # a row for each row of another table
+    for column in (*own, *(column for column in usual if column not in foreign)):
         if table.is_unique(column):
             return column
     repeated = (column for column in own if keys == [column])

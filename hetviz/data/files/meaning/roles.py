@@ -1,6 +1,7 @@
 """Whether each table holds nodes or edges, and the role of each of its columns."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import chain
 
 from hetviz.data.files import headings as h
@@ -99,7 +100,7 @@ def _take_chosen(table: Table) -> None:
         offer(table, column, role)
     for column, kind in by_column(table, table.options.points_to).items():
         old = table.links.get(column, Link())
-        table.links[column] = Link(kind, old.relation, separator=old.separator, inward=old.inward)
+        table.links[column] = replace(old, type=kind, table=None, column=None)
         offer(table, column, Role.LINK)
 
 

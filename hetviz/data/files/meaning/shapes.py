@@ -101,6 +101,8 @@ def likely_separator(values: list[str]) -> str:
     joined = "\n".join(sample)
     if mark := next((mark for mark in "|;" if mark in joined), None):
         return re.escape(mark)
+    if "," not in joined:
+        return ""
     # "Drama, Comedy" lists two, and "Paris, France" is one: entries of lists also come first.
     lists = [[part.strip() for part in value.split(",")] for value in sample]
     firsts, later = {parts[0] for parts in lists}, {p for parts in lists for p in parts[1:]}

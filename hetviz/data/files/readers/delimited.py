@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -24,7 +25,8 @@ from hetviz.errors import InputError
 Head = Sequence[Sequence[str]]
 
 _LARGE = 100_000  # bytes, from which numbers are not held as text first
-_WIDE = 64  # columns of numbers, from which they are one vector
+_NULLS = ("NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "?", "-", "\\N")
+_VECTOR = 16  # columns
 _DOUBLE_COLONS = re.compile(r"\d+::[^\t\r\n]*::")  # as MovieLens has them
 
 
@@ -62,7 +64,7 @@ def read_text(file: File, options: ReadOptions) -> list[Table]:
     if any(cell.startswith(h.OWN) for cell in head[start]):  # undo the export's guard
         columns = [_unguarded(column) for column in columns]
     first = [cell.removeprefix("'") for cell in head[start]]
-    settle_header(table, columns, options.header, file.format == "text", first)
+    settle_header(table, columns, table.header or options.header, file.format == "text", first)
     return [table]
 
 
@@ -71,7 +73,8 @@ def plain_table(
 ) -> Table:
     """A file that a program wrote in a known form, so that nothing need be guessed."""
     file, _ = _in_plain_form(file, options)
-    table = Table(file.name, {}, file.path.stem, options=options, delimiter=delimiter, exact=True)
+    table = Table(file.name, {}, file.path.stem, delimiter=delimiter, exact=True)
+    table.options = replace(options, header=header)
     text = rows.opening_text(file)
     if any(first := [*_head(file.name, text, delimiter), *[[]] * (skip + 1)][skip]):
         try:
@@ -165,41 +168,59 @@ def _columns(table: Table, file: File, text: str, start: int) -> list[Any]:
         above = "".join(islice(rows.lines_of(text), below[0][0] - 1))
         sample = [row for _, row in below if len(row) == len(first)]
         numeric = _numeric_columns(table, first, sample) if file.size > _LARGE else {}
-        for types in (numeric, {}) if numeric else ({},):
-            if found := rows.regular_columns(file, delimiter, above, len(first), types):
-                return [_with_first(*pair) for pair in zip(first, found, strict=True)]
+        fractions = {place: kind for place, kind in numeric.items() if pa.types.is_floating(kind)}
+        # Among whole numbers, NA may be one more id.
+        attempts = [(numeric, ())] * bool(numeric) + [(fractions, _NULLS)] * bool(fractions)
+        for types, nulls in (*attempts, ({}, ())):
+            if found := rows.regular_columns(file, delimiter, above, len(first), types, nulls):
+                is_header = bool(types) and _heads_numbers(table, first)
+                table.header = is_header or None
+                return [_with_first(*pair, is_header) for pair in zip(first, found, strict=True)]
     return rows.any_columns(file.name, rows.whole_text(file), delimiter, start, len(first))
 
 
-def _with_first(cell: str, column: Any) -> Any:
+def _with_first(cell: str, column: Any, is_header: bool) -> Any:
     value: object = cell
     if not pa.types.is_string(column.type):
-        value = float(cell) if is_plain_number(cell.strip()) else None
+        convert = int if pa.types.is_integer(column.type) else float
+        value = 0 if is_header else convert(cell)  # which only keeps the heading's place
     return pa.chunked_array([pa.array([value], column.type), *column.chunks])
 
 
+def _heads_numbers(table: Table, first: Sequence[str]) -> bool:
+    """Whether a first row is a header, given that numbers stand below it."""
+    if table.options.header is not None:
+        return table.options.header
+    return h.header_score(first) >= 3 or not any(is_plain_number(cell.strip()) for cell in first)
+
+
 def _numeric_columns(table: Table, first: Sequence[str], sample: Head) -> dict[int, Any]:
-    """The Arrow types of columns of measurements. What may be an id or a code stays text."""
+    """The Arrow types of columns of numbers. A fraction that may be an id or a code stays text."""
     options = table.options
-    if table.delimiter == ";" or options.decimal == ",":  # 1.234 may be a whole number
-        return {}
+    is_header = _heads_numbers(table, first)
+    has_points = table.delimiter != ";" and options.decimal != ","  # or 1.234 may be 1,234
     named = {name.casefold() for name in (*options.roles, *options.points_to)}
-    fractions, digits = [], []
-    for place, cells in islice(enumerate(zip(*sample, strict=True)), 1, None):
-        heading, joined = first[place], " ".join(cells)
-        if re.search(r"[^-+.\deE ]|(^| )0\d", joined) or named & {
-            heading.casefold(),
-            str(place + 1),
-        }:
+    whole, fractions, small = {}, [], []
+    for place, cells in enumerate(zip(*sample, strict=True)):
+        heading = first[place]
+        joined = " ".join(cells if is_header else (heading, *cells))
+        if re.search(r"[^-+.\deE ]|(^| )0\d", joined) or not is_plain_number(max(cells, key=len)):
             continue
-        if is_plain_number(heading) or (h.may_measure(heading) and not h.names_an_end(heading)):
-            if "." in joined:
-                fractions.append(place)
-            elif len(joined) == 2 * len(cells) - 1 and place > 2:
-                digits.append(place)
-    if len(fractions) + len(digits) > _WIDE:
-        return dict.fromkeys(fractions + digits, pa.float32())
-    return {place: pa.float64() for place in fractions if place > 2}
+        is_free = named.isdisjoint((heading.casefold(), str(place + 1))) and has_points
+        is_free &= (
+            (h.may_measure(heading) and not h.names_an_end(heading)) if is_header else place > 1
+        )
+        if not is_header and not is_plain_number(heading):
+            continue
+        if joined.replace(" ", "").isdecimal() and len(max(joined.split(), key=len)) < 19:
+            whole[place] = pa.int64() if re.search(r"\d{8}", joined) else pa.int32()
+            small += [place] if is_free and place > 2 and not re.search(r"\d\d", joined) else []
+        elif is_free and place:
+            fractions.append(place)
+            small += [] if re.search(r"(^| |-)\d{6}", joined) else [place]
+    # Many columns of small numbers are a vector, which is float32 in the graph as well.
+    vector = dict.fromkeys(small if len(small) >= _VECTOR else (), pa.float32())
+    return whole | dict.fromkeys(fractions, pa.float64()) | vector
 
 
 def _padded_columns(

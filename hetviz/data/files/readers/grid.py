@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from hetviz.data.files.headings import OWN, RELATIONS, end_roles, first_of, header_score
 from hetviz.data.files.numbers import is_plain_number
-from hetviz.data.files.table import Table, distinct_names, holds_text, tidy
+from hetviz.data.files.table import Table, holds_text
+from hetviz.data.files.text import distinct_names, tidy
 
 HEAD = 50  # the rows in which a delimiter and a header are looked for
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.I)
@@ -25,7 +26,7 @@ def is_comment(row: Sequence[str]) -> bool:
 def find_start(head: Sequence[Sequence[str]], header: bool | None) -> int:
     """The place of the header among the first rows, or else of the first row of data."""
     filled = {
-        place: sum(bool(cell.strip()) for cell in row)
+        place: sum(map(bool, map(str.strip, row)))
         for place, row in enumerate(head)
         if any(cell.strip() for cell in row) and not is_comment(row)
     }
@@ -89,7 +90,9 @@ def settle_header(
 
 
 def _blank(column: Any) -> Any:
-    return pc.equal(pc.utf8_trim_whitespace(column), "") if holds_text(column) else column.is_null()
+    if not holds_text(column):
+        return column.is_null()
+    return pc.or_(pc.equal(column, ""), pc.utf8_is_space(column))
 
 
 def _rows_where_all(table: Table, test: Any) -> np.ndarray:
@@ -140,6 +143,7 @@ def _has_header(table: Table, first: Sequence[str], typed: bool) -> bool | None:
 
 def _drop_other_rows(table: Table) -> None:
     """Totals, comments, and the header again where files were joined."""
+    first = next(iter(table.columns.values()))
     texts = [column for column in table.columns.values() if holds_text(column)]
     last = [tidy(column[-1].as_py() or "") for column in texts]
     label, *rest = [cell for cell in last if cell] or [""]
@@ -152,7 +156,7 @@ def _drop_other_rows(table: Table) -> None:
     if is_text and (again := _rows_where_all(table, lambda n, c: pc.equal(c, n))).any():
         dropped |= again
         table.note(f"skipped {again.sum():,} row(s) that repeat the header.")
-    if (comments := _comments(texts[0])).any():
+    if holds_text(first) and (comments := _comments(first)).any():
         dropped |= comments
         table.note(
             f"skipped {comments.sum():,} comment or ruler row(s), which start with '# ' or '---'."
@@ -163,7 +167,8 @@ def _drop_other_rows(table: Table) -> None:
 
 def _comments(texts: Any) -> np.ndarray:
     """The pattern is slow, so it runs only on cells that start with a space or a mark."""
-    rows = np.flatnonzero(np.asarray(pc.less(texts, "/")) | np.asarray(pc.starts_with(texts, "`")))
+    rows = np.flatnonzero(pc.or_(pc.less(texts, "/"), pc.starts_with(texts, "`")))
     found = np.zeros(len(texts), bool)
-    found[rows] = pc.match_substring_regex(texts.take(rows), r"^(# |```|\s*:?-{3,}:?\s*$)")
+    if len(rows):
+        found[rows] = pc.match_substring_regex(texts.take(rows), r"^(# |```|\s*:?-{3,}:?\s*$)")
     return found

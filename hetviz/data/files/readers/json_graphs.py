@@ -11,7 +11,8 @@ from hetviz.data.files.options import Kind, ReadOptions, Role
 from hetviz.data.files.readers.rows import lines_of
 from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File, NotAGraph
-from hetviz.data.files.table import Table, as_text
+from hetviz.data.files.table import Table
+from hetviz.data.files.text import as_text
 from hetviz.errors import InputError
 
 _NODE_KEYS = ("nodes", "vertices", "entities")

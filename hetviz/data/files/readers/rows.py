@@ -3,7 +3,7 @@
 import codecs
 import csv
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import IO, Any
@@ -20,7 +20,7 @@ from hetviz.errors import InputError
 
 Row = tuple[int, list[str]]  # with the number of the line that it starts on
 
-_BLOCK = 2 * limits.MEGABYTE
+_BLOCK = limits.MEGABYTE
 _BATCH_CELLS = 200_000
 
 
@@ -37,7 +37,7 @@ class _BadQuotes(InputError):
 def opening_text(file: File) -> str:
     """The file's first lines, all whole."""
     with file.open() as stream:
-        start = stream.read(_BLOCK // 8) + stream.readline(_BLOCK) + stream.readline(_BLOCK)
+        start = stream.read(_BLOCK // 4) + b"".join(stream.readline(_BLOCK) for _ in range(3))
     try:
         return codecs.getincrementaldecoder("utf-8-sig")().decode(start, len(start) == file.size)
     except UnicodeError:
@@ -82,7 +82,12 @@ def whole_text(file: File) -> str:
 
 
 def regular_columns(
-    file: File, delimiter: str, above: str, width: int, numeric: Mapping[int, Any]
+    file: File,
+    delimiter: str,
+    above: str,
+    width: int,
+    numeric: Mapping[int, Any],
+    nulls: Sequence[str],
 ) -> list[Any] | None:
     """The rows below the text `above`, if they have one width and quotes as RFC 4180 has them.
 
@@ -92,14 +97,17 @@ def regular_columns(
         return None
     types = {str(place): numeric.get(place, pa.string()) for place in range(width)}
     names = pyarrow.csv.ReadOptions(column_names=[*types], use_threads=False, block_size=2**30)
-    kinds = pyarrow.csv.ConvertOptions(column_types=types)
+    has_ids = any(map(pa.types.is_integer, numeric.values()))
+    kinds = pyarrow.csv.ConvertOptions(column_types=types, null_values=["", *nulls])
     parts, rows = [], 0
     with file.open() as stream, suppress(pa.ArrowInvalid):
         stream.seek(len(above.encode()) + 3 * file.start.startswith(codecs.BOM_UTF8))
         for block in _blocks(stream):
-            rows += max(block.count(b"\n"), 1) if b"\n" in block else block.count(b"\r")
+            line_end = ord("\n" if b"\n" in block else "\r")
+            rows += np.count_nonzero(np.frombuffer(block, np.uint8) == line_end)
             limits.check_table(rows, width, file.name)
-            if (parsing := _parsing(block, delimiter)) is None:
+            parsing = _parsing(block, delimiter)
+            if parsing is None or (has_ids and _may_hold_codes(block, delimiter)):
                 return None
             parts.append(pyarrow.csv.read_csv(pa.BufferReader(block), names, parsing, kinds))
         return list(pa.concat_tables(parts).columns) if parts else None
@@ -116,6 +124,16 @@ def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
             parts.append(line)
             is_open ^= line.count(b'"') % 2 == 1
         yield b"".join(parts)
+
+
+def _may_hold_codes(block: bytes, delimiter: str) -> bool:
+    """Whether a cell starts as `007`, `0x7` or `+7` do, which would all be read as 7."""
+    text = np.frombuffer(b"\n" + block + b"\n", np.uint8)
+    before = text[:-2]
+    is_start = (before == ord(delimiter)) | (before <= ord('"'))  # or a line end, or a space
+    after_zeros = text[2:][is_start & (text[1:-1] == ord("0"))]
+    has_plus = b"+" in block and (is_start & (text[1:-1] == ord("+"))).any()
+    return bool(has_plus or np.isin(after_zeros, list(b"0123456789xX")).any())
 
 
 def _parsing(block: bytes, delimiter: str) -> Any:

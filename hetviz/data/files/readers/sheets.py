@@ -14,7 +14,8 @@ from hetviz.data.files.options import ReadOptions
 from hetviz.data.files.readers.grid import HEAD, find_start, grid_table, settle_header
 from hetviz.data.files.records import matrix_columns, text_columns
 from hetviz.data.files.sources import File, open_archive, unpacking
-from hetviz.data.files.table import Table, as_text, distinct_names, text_array
+from hetviz.data.files.table import Table, text_array
+from hetviz.data.files.text import as_text, distinct_names
 from hetviz.errors import InputError
 
 _CELL_ADDRESS = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{0,7})(\d{1,10})["']""")

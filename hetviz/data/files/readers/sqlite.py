@@ -17,7 +17,8 @@ import pyarrow.compute as pc
 from hetviz.data.files import limits
 from hetviz.data.files.options import ReadOptions
 from hetviz.data.files.sources import File, NotAGraph
-from hetviz.data.files.table import Link, Table, distinct_names, text_array, text_values
+from hetviz.data.files.table import Link, Table, text_array, text_values
+from hetviz.data.files.text import distinct_names
 from hetviz.errors import InputError, listing
 
 _STEPS, _MOST_REPORTS = 100_000, 5_000  # of SQLite's machine: ten times what the most cells take
