@@ -188,7 +188,9 @@ def _plane_with(visit: Visit, name: str) -> Plane:
 
 def _put(visit: Visit, plane: Plane, name: str, place: Place) -> History:
     """The other points stay where gradient descent left them."""
-    return visit.history.set({"point": as_points({**plane.places, name: place}), "descent": 0})
+    return visit.history.set({"descent": 0}).set(
+        {"point": as_points({**plane.places, name: place})}
+    )
 
 
 def _snapped(value: float) -> float:

@@ -24,7 +24,7 @@ from hetviz.metapaths.ranking import why_empty
 from live.frame import Frame, Visit
 
 MOST_DRAWN, TITLE_LETTERS = 12, 90
-Picture = tuple[dict[str, Any], str]  # a network and its hint
+Picture = tuple[dict[str, Any], str]  # a drawing and its hint
 
 
 def draw(frame: Frame, visit: Visit, start: Node) -> Frame:
