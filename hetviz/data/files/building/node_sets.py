@@ -126,7 +126,8 @@ def _take_table(table: Table, register: Register, places: Places, filling: list[
                     columns.required |= {name} if insisted else set()
                     columns.exported |= stated is Role.FEATURE
                     is_used |= role is not Role.FEATURE or 2 * given >= len(columns.ids)
-                is_few = may_be_text and _are_few(values)if not is_few and (insisted or 2 * given >= len(columns.ids)):
+                is_few = may_be_text and _are_few(values)
+                if not is_few and (insisted or 2 * given >= len(columns.ids)):
                     continue
             texts = _texts(table, column, part.rows)
             if not is_missing(texts).all():
