@@ -182,8 +182,11 @@ def train_links(graph: Graph, model: str, **settings: Any) -> TrainedLinkModel:
     call, role = f"Training {model}", "encoder" if model in encoders else "decoder"
     known = [f.name for f in fields(LinkSettings) if f.name not in ("encoder", role)]
     refuse_unused(settings, known, call)
-    chosen = default_link_settings(graph, **{role: model} | settings)
-    refuse_unused(settings, [name for name in known if name not in _unused(chosen)], call)
+    settings[role] = model
+    chosen = default_link_settings(graph, **settings)
+    refuse_unused(
+        settings.keys() - {role}, [name for name in known if name not in _unused(chosen)], call
+    )
     run = start_links(graph, chosen)
     run.finish()
     return TrainedLinkModel(run.model_at())

@@ -42,7 +42,7 @@ def _plan(visit: Visit) -> ModelComparison:
 def draw(visit: Visit) -> Frame:
     frame, graph, example, plan = Frame(), visit.graph, _example(visit), _plan(visit)
     run = None if example else find_run(visit, JOB, plan)
-    job = run and run.job
+    job = run.job if run else None
     is_example = plan.predict is None and visit.scene.graph in EXAMPLES
     stored = example or (is_example and visit.scene.graph)
     if not example:

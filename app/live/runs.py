@@ -64,7 +64,7 @@ def find_run(
 ) -> Started[Results] | None:
     graph = visit.graph if graph is None else graph
     job = job_of(visit, name, (graph, plan))
-    return job and Started(graph, plan, job)
+    return Started(graph, plan, job) if job else None
 
 
 class _Restored(Job[Results]):
@@ -100,10 +100,10 @@ def run_controls(
     frame: Frame, visit: Visit, name: str, run: Started[Any] | None, start: Child
 ) -> Html:
     """As `job_controls`. Call it before reading the results."""
-    results = run and run.results
+    results = run.results if run else None
     steps = run.plan.steps(results) if run and results is not None else 0
     pausable = run is not None and isinstance(run.plan, LiveRun)
-    controls = job_controls(frame, name, run and run.job, steps, start, pausable)
+    controls = job_controls(frame, name, run.job if run else None, steps, start, pausable)
     return join(controls, run is None and stop_other_run(visit.visitor, name))
 
 

@@ -11,8 +11,9 @@ from hetviz.commands.graph_option import add_graph_arguments, graph_from
 from hetviz.commands.output import Commands, add_json_option, print_json, print_line, print_table
 from hetviz.commands.seeds import run_seeds
 from hetviz.commands.train_metapaths import add_metapath_arguments, print_metapaths
-from hetviz.errors import InputError
+from hetviz.errors import InputError, listing
 from hetviz.graph import Graph, Split
+from hetviz.models import users_of
 from hetviz.scene.choices import NORMALISATIONS
 from hetviz.training.defaults import default_settings
 from hetviz.training.input_notes import input_notes
@@ -50,7 +51,7 @@ def add_parser(commands: Commands) -> argparse.ArgumentParser:
         ("--layers", "of message passing"),
         ("--bases", "for rgcn; 0 for none"),
         ("--blocks", "for rgcn; 0 for none"),
-        ("--heads", "for hgt, han and magnn"),
+        ("--heads", f"for {listing(users_of('heads'))}"),
     ):
         add(flag, text, type=int, metavar="N")
     for flag, text in (

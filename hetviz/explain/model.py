@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
+import numpy as np
+
 from hetviz.errors import InputError, listing
 from hetviz.explain.explanation import Explanation, explanation_of
 from hetviz.explain.run import network_of
@@ -63,6 +65,11 @@ def scene_for(
         if edit.symbol not in spec.editable:
             editable = listing(spec.editable)
             raise InputError(f"{spec.title} has no weight {edit.symbol}. It has {editable}.")
+    for edited in (network.graph.find(edit.node) for edit in scene.feature):
+        if not network.features(edited.type, np.array([edited.row])).is_floating_point():
+            raise InputError(
+                f"A node of the type {edited.type} enters as its id: it has no features."
+            )
     return scene
 
 

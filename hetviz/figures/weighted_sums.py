@@ -22,7 +22,7 @@ MOST_ROWS = 6  # besides the smaller ones that stand alone, such as a bias
 
 
 def layer_sums(view: Explanation[WeightedSum]) -> Html:
-    """A layer's update, after the sums that feed it."""
+    """A layer's update, with the sums that feed it folded away."""
     width = len(view.whole().output)
     tables = []
     for place, step in enumerate(view.trace.before, 1):
@@ -31,8 +31,9 @@ def layer_sums(view: Explanation[WeightedSum]) -> Html:
             _section(view.graph, f"step {place}", step.cropped([*range(len(names))]), names)
         )
     return join(
-        tables,
         _section(view.graph, "equation", view.trace, view.dimensions),
+        bool(tables)
+        and el("details", el("summary.plain", "Where these vectors come from"), tables),
         len(view.dimensions) < width
         and el("small", f"You see {len(view.dimensions)} of the layer's {width} output numbers."),
     )
@@ -64,7 +65,7 @@ def _section(graph: Graph, name: str, step: WeightedSum, dimensions: Sequence[st
     for label, values in {"add the rows": step.total, **step.steps}.items():
         table.add(cell("th", label, colspan=3), *number_cells(values.tolist()), row="tr.total")
     formulas = el("div.formulas", formula(step.formula))
-    return el("section", notice(step.about), formulas, table.scrolling("table.sum"))
+    return el("section.sum", notice(step.about), formulas, table.scrolling("table.sum"))
 
 
 def _add_rows(table: Table, graph: Graph, step: WeightedSum) -> None:
@@ -82,7 +83,7 @@ def _add_rows(table: Table, graph: Graph, step: WeightedSum) -> None:
             )
             label = join(source, term.relation and palette.relation(term.relation))
             products = number_cells((share * values).tolist())
-            table.add(label, share.item(), values.tolist(), *products, row="tr.term")
+            table.add(label, share.item(), values.tolist(), *products, row="tr.summand")
         others += int((~is_listed).sum())
         rest = rest + (term.shares * ~is_listed) @ term.vectors
     if others:

@@ -45,7 +45,7 @@ class GCN(ModelSpec):
             )
             for t in trace.terms
         )
-        total = "{Σ_u} share · {W} {h_u} + {b}"
+        total = "{Σ_e} share · {W} {h_u} + bias"
         return WeightedSum(
             "Every neighbour passes through one matrix, whatever its relation, and so does the "
             "node itself. A share is one over the square root of the two ends' degrees multiplied.",

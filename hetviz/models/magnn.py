@@ -51,7 +51,7 @@ class MAGNN(ModelSpec):
         if not trace.terms:
             return passed_through(trace)
         weight, bias = layer.output_weight.detach(), layer.output_bias.detach()
-        total, d = "{Σ_P} {β_P} {W_o} {z_P} + {b}", layer.width
+        total, d = "{Σ_P} {β_P} {W_o} {z_P} + bias", layer.width
         return WeightedSum(
             "Each metapath gives the node one vector. The output matrix turns it, and β weighs it.",
             "{h′_v} = " + (f"{{ELU}}( {total} )" if trace.elu else total),

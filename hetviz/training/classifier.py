@@ -77,13 +77,13 @@ class Classifier(Encoder):
             return None
         scores = self.readout(output)
         if self.settings.readout:
-            about = "The readout gives each class a score: every output number adds its weights."
+            about = "The readout gives each class a score, as a weighted sum of the output."
             dimensions = numbered("dim ", len(output))
             terms: tuple[Summands, ...] = (
                 linear(self.readout_weight, output, dimensions),
                 constant("bias", self.readout_bias),
             )
-            formula, factors = "scores = {W} {h′_v} + {b}", ("output", "its weights")
+            formula, factors = "scores = weights · {h′_v} + bias", ("output", "its weights")
         else:
             about = "This model has no readout: its last layer gives each class a score."
             terms, formula, factors = (

@@ -11,6 +11,7 @@ from hetviz.analysis.guide import advise, facts_of
 from hetviz.data.load import named_graph
 from hetviz.figures import comparison as figures
 from hetviz.figures.html import join
+from hetviz.models import SPECS
 from hetviz.training.defaults import default_settings
 from tests.release.pages import text_of
 
@@ -41,7 +42,7 @@ def test_every_model_gets_the_same_settings_where_defaults_are_tuned(name, monke
 
     monkeypatch.setattr("hetviz.training.experiment.start", refuse)
     whole = ModelComparison().comparison(graph, ModelComparison().run(graph))
-    assert len(asked) == whole.planned == 27
+    assert len(asked) == whole.planned == 3 * (len(SPECS) + 3)
     differing = {key for key in asked[0] if len({settings[key] for settings in asked}) > 1}
     assert differing == {"model", "without", "seed", "layers"}
     assert {s["model"] for s in asked if s["layers"] == 1} == {"han", "magnn"}
@@ -134,4 +135,4 @@ def test_a_precomputed_comparison_is_what_a_run_gives():
     for expected, trial in zip(stored.trials[:3], live, strict=False):
         assert trial.model_dump(exclude={"seconds"}) == expected.model_dump(exclude={"seconds"})
     for example in map(comparison.precomputed, comparison.EXAMPLES):
-        assert len(example.models()) == 6 and not example.is_partial
+        assert len(example.models()) == len(SPECS) and not example.is_partial

@@ -1,9 +1,11 @@
 """“Choosing a model” without a browser."""
 
+from hetviz.models import SPECS
 from tests.app.cut_short import read, stopping_after
 from tests.training.toy_graphs import untidy_graph
 
 TWO_RUNS = 2 * 101
+RUNS = 3 * (len(SPECS) + 3)  # seeds × (models + relations)
 
 
 def test_a_stopped_comparison_says_so_and_leads_back_to_the_stored_one(monkeypatch):
@@ -12,12 +14,12 @@ def test_a_stopped_comparison_says_so_and_leads_back_to_the_stored_one(monkeypat
     assert "No model is tuned. All learn from the same 600 labels" in stored
     session.act("compare")
     assert session.history.scene.graph == "generated-1000"
-    assert "stopped after 2 of 27 runs, which is too few" in read(session, "answer")
+    assert f"stopped after 2 of {RUNS} runs, which is too few" in read(session, "answer")
     assert "RGCN" not in read(session, "models") and "The table" not in read(session, "panel")
     session.act("set", {"precomputed": True})
     assert read(session, "models") == stored and "stopped" not in read(session, "answer")
     session.act("compare")
-    assert "2 of 27" in read(session, "answer")
+    assert f"2 of {RUNS}" in read(session, "answer")
 
 
 def test_running_an_example_offers_to_undo_what_it_clears(monkeypatch):
@@ -30,7 +32,10 @@ def test_running_an_example_offers_to_undo_what_it_clears(monkeypatch):
 
 def test_copies_of_the_label_are_left_out_until_the_switch_keeps_them(monkeypatch):
     session = stopping_after(101, "choosing", "", monkeypatch, untidy_graph())
-    for keep, runs, words in ((False, 21, "left out as a copy"), (True, 24, "they are kept")):
+    for keep, runs, words in (
+        (False, RUNS - 6, "left out as a copy"),
+        (True, RUNS - 3, "they are kept"),
+    ):
         session.act("set", {"keep_label_copies": keep})
         assert "runs" not in read(session, "answer") and words in read(session, "models")
         session.act("compare")

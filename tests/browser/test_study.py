@@ -281,6 +281,8 @@ def test_s14_a_mistake_of_a_trained_model_opens_as_an_equation(app, tmp_path):
 
     app.open(f"training?graph=generated-200&tab=files&node={node}")  # a new visitor has no model
     page.set_input_files("input[type=file]", saved)
+    expect(page.locator(".answer")).to_contain_text("from your file, saved at epoch 4")
+    app.press("Open its equation at epoch 4")
     assert app.arrive("rgcn").numbers(".equation .total .num") == expected
 
 

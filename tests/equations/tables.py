@@ -126,7 +126,7 @@ def products_table(table, reading):
 
 def weighted_sum(table, reading):
     """share × vector in each row, the rows' sum, and each function of it."""
-    for row in table.all("tr.term"):
+    for row in table.all("tr.summand"):
         product = cell(row.one("td.plain").text) * _vectors(row)[0]
         reading.check("weighted row", product, _numbers(row), row.text)
     total, *steps = _rows(table, "tfoot")

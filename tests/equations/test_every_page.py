@@ -7,6 +7,8 @@ import pytest
 import torch
 
 from chapters import CHAPTERS
+from chapters.training.state import LOADED
+from hetviz.analysis.progress import Snapshot
 from hetviz.course.questions.bank import QUESTIONS
 from hetviz.models import SPECS
 from hetviz.scene.choices import MODELS
@@ -189,7 +191,7 @@ def test_a_wide_model_from_training(settings):
 @pytest.mark.parametrize("name", [name for name in SPECS if name not in MODELS])
 def test_a_trained_model_that_has_no_page(name, readout):
     visitor, readout = Visitor(), readout or SPECS[name].needs_readout
-    visitor.model = randomised(Settings(model=name, readout=readout, layers=2))
+    LOADED[visitor] = Snapshot(randomised(Settings(model=name, readout=readout, layers=2)))
     queries = (WIDE, f"{WIDE}&layer=1", HUB)
     checked = read((f"/training?from_file=1&tab=equation&{query}" for query in queries), visitor)
     assert checked["weighted row"] >= 8 and checked["column"] >= 4

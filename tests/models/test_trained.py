@@ -69,6 +69,8 @@ def test_a_link_model_does_too(name, tmp_path):
     assert "<rect" in hetviz.contributions(view) and "<table" in hetviz.equation(view)
     if name not in SPECS:
         assert not Reading(hetviz.equation(view)).faults
+        with pytest.raises(hetviz.InputError, match="enters as its id"):
+            loaded.explain("User A", feature=[("User A", 0, 1)])
 
 
 def test_a_what_if_gives_a_link_model_no_held_out_edge():

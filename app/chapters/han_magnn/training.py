@@ -28,7 +28,7 @@ class Training:
         self.plan, self.refusal = plan_of(setup, visit.scene), ""
         epoch = visit.scene.han_epoch
         run = self._run(self.plan) if self.plan and epoch is not None else None
-        job = run and run.job
+        job = run.job if run else None
         is_complete = job is not None and job.state == "finished"
         start = not is_complete and primary("Train both", action("retrain"))
         self.controls = run_controls(frame, visit, JOB, run, start)

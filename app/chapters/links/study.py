@@ -153,7 +153,7 @@ def _start(visit: Visit, settings: LinkSettings, stepwise: bool = False) -> Link
 
 def _job(visit: Visit, settings: LinkSettings) -> LinkJob | None:
     run = find_run(visit, JOBS[settings.leak], LinkRun(settings))
-    return run and run.job
+    return run.job if run else None
 
 
 def train(visit: Visit, paused: bool = False) -> None:

@@ -30,7 +30,7 @@ def section(frame: Frame, visit: Visit) -> Section:
     run = run_under(visit, _JOB)  # not by its graph, which a precomputed study need not download
     if run and (run.plan != SharingSweep(study.name) or run.graph is not study.graph()):
         run = None
-    job = run and run.job
+    job = run.job if run else None
     is_new = not (study.is_stored or job)
     label = "Train them all" if is_new else "Run it again"
     button = el("button" + ".primary" * is_new, label, data_do=action(_JOB))

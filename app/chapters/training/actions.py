@@ -2,8 +2,8 @@
 
 import base64
 
-from chapters.training.state import JOB, settings_of, snapshot_of, state_of
-from hetviz.analysis.progress import ClassifierRun
+from chapters.training.state import JOB, LOADED, settings_of, snapshot_of, state_of
+from hetviz.analysis.progress import ClassifierRun, Snapshot
 from hetviz.errors import InputError
 from hetviz.scene import Place
 from hetviz.scene.choices import MODELS
@@ -46,7 +46,8 @@ def _save(visit: Visit) -> Download:
 def _load(visit: Visit, text: str) -> History:
     if len(data := base64.b64decode(text)) > (largest := largest_file_in_an_action()):
         raise InputError(f"The page opens models of up to {largest // 10**6} MB.")
-    model = visit.visitor.model = model_from_bytes(data, visit.graph, POOL.memory)
+    model = model_from_bytes(data, visit.graph, POOL.memory)
+    LOADED[visit.visitor] = Snapshot(model)
     changes = {"from_file": True, "learner": model.spec.name, "tab": "mistakes", "epoch": None}
     return visit.history.set(changes)
 

@@ -98,7 +98,7 @@ def draw(visit: Visit) -> Frame:
             "div",
             progress(visit, state),
             controls,
-            state and other_settings(own, settings, state.ended),
+            state is not None and other_settings(own, settings, state.ended),
             label_copies_switch(visit, own),
         ),
         left=_map(frame, visit, now, state)
@@ -152,7 +152,8 @@ def _map(frame: Frame, visit: Visit, now: Snapshot, state: State | None) -> Chil
     figure = class_map(now, anchor, target_of(visit.graph, visit.scene))
     return (
         frame.slot("about-map", notice(sentence)),
-        state and frame.slot("scrubber", _scrubber(visit, state), "div.options.scrubber"),
+        state is not None
+        and frame.slot("scrubber", _scrubber(visit, state), "div.options.scrubber"),
         frame.chart("classes", figure, sentence),
     )
 

@@ -30,7 +30,7 @@ def progress(visit: Visit, state: State | None) -> Child:
         when = "" if opened.model.epoch is None else f", saved at epoch {opened.model.epoch}"
         back = el("button.link", "Back to your run", data_do=setting(from_file=False))
         start = f"This {opened.model.spec.title} is from your file{when}. It gets "
-        return el("p.result", start, _test_score(opened), last_run(visit) and (" ", back))
+        return el("p.result", start, _test_score(opened), bool(last_run(visit)) and (" ", back))
     if state is None:
         return el(
             "p", "It starts from random weights, and sees the labels of the training nodes only."

@@ -2,18 +2,19 @@
 
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from chapters.labelled import setting_for
 from hetviz.analysis.progress import FollowedClassifier, Snapshot
-from hetviz.caching import cached_on_first_argument
 from hetviz.models import SPECS
-from hetviz.training.classifier import Classifier
 from hetviz.training.defaults import default_settings
 from hetviz.training.settings import Settings
 from live.frame import Visit
 from live.runs import Started, run_under
+from live.visitor import Visitor
 
 JOB = "training"
+LOADED: WeakKeyDictionary[Visitor, Snapshot] = WeakKeyDictionary()  # from a file
 
 
 @dataclass(frozen=True)
@@ -67,15 +68,8 @@ def state_of(visit: Visit) -> State | None:
 
 
 def loaded(visit: Visit) -> Snapshot | None:
-    model = visit.visitor.model
-    return (
-        _snapshot(model) if visit.scene.from_file and model and model.graph is visit.graph else None
-    )
-
-
-@cached_on_first_argument(1)
-def _snapshot(model: Classifier) -> Snapshot:
-    return Snapshot(model)
+    opened = LOADED.get(visit.visitor) if visit.scene.from_file else None
+    return opened if opened and opened.model.graph is visit.graph else None
 
 
 def snapshot_of(visit: Visit, state: State | None) -> Snapshot | None:

@@ -120,7 +120,7 @@ class LinkSettings:
 
     def of_encoder(self) -> Settings:
         return Settings(
-            model="hgt" if self.encoder == "hgt" else "rgcn",
+            model="rgcn" if self.encoder == "table" else self.encoder,
             width=self.width,
             layers=self.layers,
             bases=self.bases,
