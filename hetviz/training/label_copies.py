@@ -18,6 +18,7 @@ from hetviz.graph.wiring import Rows
 from hetviz.training.labels import Labels
 
 _CHANCE = 0.01  # a match that shuffled labels would give more often than this is no evidence
+_MOST_UNKNOWN = 0.2  # of the training nodes
 
 Table = Float[np.ndarray, "nodes candidates"]
 Mask = Bool[np.ndarray, "nodes candidates"]
@@ -75,7 +76,8 @@ def _relations(graph: Graph, kind: str, rows: Rows, starts: Rows) -> tuple[Relat
     table = np.zeros((len(rows), len(arrows)))
     for place, (sources, targets) in enumerate(arrows.values()):
         table[:, place] = np.bincount(targets, hashes[sources], len(graph.nodes[kind]))[rows]
-    matches = _matches(table, table == 0, starts)
+    has_none = table == 0  # the class may also lie in which relation a node has at all
+    matches = _matches(table, has_none, starts) | _matches(1.0 - has_none, has_none & False, starts)
     found = {relation for place, relation in enumerate(arrows) if place in matches}
     return tuple(r for r in graph.edges if r in found or graph.reverse[r] in found)
 
@@ -86,7 +88,7 @@ def _matches(table: Table, is_blank: Mask, starts: Rows) -> set[int]:
     A blank counts first as a value, as for a class that has no edge, and then as unknown.
     """
     found: set[int] = set()
-    for ignored in (np.zeros_like(is_blank), is_blank):
+    for ignored in (np.zeros_like(is_blank), is_blank, *_codes_for_unknown(table, starts)):
         values, is_fixed = _by_class(table, ignored, starts)
         fixed = np.flatnonzero(is_fixed & (values != values[0]).any(0)).tolist()
         for group in _groups(values, fixed):
@@ -95,6 +97,17 @@ def _matches(table: Table, is_blank: Mask, starts: Rows) -> set[int]:
             if tries + _log_chance(sizes) < math.log(_CHANCE):
                 found.update(group)
     return found
+
+
+def _codes_for_unknown(table: Table, starts: Rows) -> tuple[Mask, Mask]:
+    """The rare cells that may say "unknown": one value such as -1, and a one-hot row of zeros."""
+    classes = np.split(table, starts[1:])
+    is_odd = np.concatenate([part != np.median(part, axis=0) for part in classes])
+    is_code = table == table[is_odd.argmax(0), np.arange(table.shape[1])]
+    shares = np.array([(part != 0).mean(0) for part in classes])
+    is_one_hot = ((shares > 0).sum(0) == 1) & (shares.max(0) > 1 - _MOST_UNKNOWN)
+    is_cold = ~table[:, is_one_hot].any(1, keepdims=True)
+    return is_code & is_odd.any(0) & (is_code.mean(0) < _MOST_UNKNOWN), is_cold & is_one_hot
 
 
 def _by_class(table: Table, ignored: Mask | bool, starts: Rows) -> tuple[np.ndarray, np.ndarray]:

@@ -175,3 +175,20 @@ def test_a_saved_model_leaves_out_the_same_after_the_data_has_changed(model):
     trained = start(graph(TOPIC), Settings(model=model, width=4)).model_at(0)
     loaded = model_from_bytes(model_to_bytes(trained), graph(ONE_WRONG))
     assert np.array_equal(loaded.predict().probabilities, trained.predict().probabilities)
+
+
+def test_a_code_for_unknown_hides_no_copy():
+    is_known = ROWS % 20 > 0
+    assert copies_in(papers_graph({"area": np.where(is_known, TOPIC, -1)})).columns == (1,)
+    one_hot = {name: is_known & (n == TOPIC) for n, name in enumerate(TOPICS)}
+    assert copies_in(papers_graph(one_hot)).columns == (1, 2, 3)
+    edges = {HAS_TOPIC: (ROWS, np.where(is_known, TOPIC, 5))}
+    assert copies_in(papers_graph(edges=edges)).relations == (HAS_TOPIC,)
+
+
+def test_a_relation_for_each_class_is_a_copy():
+    edges = {
+        Relation("paper", f"in_{name}", "author"): (ROWS[n == TOPIC], ROWS[n == TOPIC] % 5)
+        for n, name in enumerate(TOPICS)
+    }
+    assert copies_in(papers_graph(edges=edges)).relations == tuple(edges)
