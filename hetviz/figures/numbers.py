@@ -24,9 +24,11 @@ def number(value: float, exact: bool = False, signed: bool = False) -> str:
     text = f"{size:.2f}" if size < 100 else f"{size:.5g}" if size < 99_999 else f"{size:.2e}"
     if exact and size < 100:
         ratio = Fraction(size).limit_denominator(LARGEST_DENOMINATOR)
-        if abs(ratio - size) < 1e-6 * max(1, size):
+        short = round(size, 3 if size > 0.01 else 4)
+        # Within the error of a 32-bit float, the nearer of a fraction and a short decimal is meant.
+        if abs(ratio - size) < min(3e-7 * max(3, size), abs(short - size) + 1e-9):
             text = f"{float(ratio):g}" if 100 % ratio.denominator == 0 else str(ratio)
-        elif abs((short := round(size, 3 if size > 0.01 else 4)) - size) < 5e-7:
+        elif abs(short - size) < max(5e-7, 1e-7 * size):
             text = f"{short:g}"
     if not text.strip("0."):
         return text

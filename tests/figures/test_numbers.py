@@ -52,3 +52,11 @@ def test_all_that_print_like_the_largest_lead():
 def test_a_percentage_is_all_or_nothing_only_if_it_is():
     shares = (0, 0.001, 0.5, 0.999, 1)
     assert list(map(percent, shares)) == ["0%", "under 1%", "50%", "over 99%", "100%"]
+
+
+def test_a_decimal_that_lies_near_a_fraction_is_not_printed_as_one():
+    assert [number(x, exact=True) for x in (78.258, -75.742, 100 / 3)] == [
+        "78.258",
+        "−75.742",
+        "100/3",
+    ]
