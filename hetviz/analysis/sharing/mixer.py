@@ -39,6 +39,10 @@ class Mix:
     def lost(self, relation: Relation) -> float:
         return share_lost(self.full.weight[relation], self.mixed.weight[relation])
 
+    def lost_to_blocks(self, relation: Relation, blocks: int) -> float:
+        full = self.full.weight[relation]
+        return share_lost(full, full * block_mask(blocks))
+
     @property
     def lost_in_all(self) -> float:
         full, mixed = (layer.weight.select(self.relations) for layer in (self.full, self.mixed))

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from jaxtyping import Bool
 
+from hetviz.analysis.points import points
 from hetviz.graph import Graph, Split
 from hetviz.training.classifier import Classifier
 from hetviz.training.features import wiring_for
@@ -77,6 +78,11 @@ class Sweep(NamedTuple):
 
     def mean(self, variant: Variant, score: str) -> float:
         return float(np.mean(self.scores(variant, score)))
+
+    def lead(self, variant: Variant, score: str) -> int:
+        """1 if every seed scores above every seed of full weights, −1 if below, and else 0."""
+        ours, theirs = ([*map(points, self.scores(v, score))] for v in (variant, Variant("full")))
+        return (min(ours) > max(theirs)) - (max(ours) < min(theirs))
 
     def best(self, among: Iterable[Variant] | None = None) -> Variant:
         """By validation accuracy; the smaller model wins a tie."""

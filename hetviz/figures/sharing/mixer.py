@@ -5,7 +5,7 @@ from functools import partial
 
 from torch import Tensor
 
-from hetviz.analysis.sharing.mixer import Mix, block_mask, share_lost
+from hetviz.analysis.sharing.mixer import Mix, block_mask
 from hetviz.figures.csv_rows import tabulated_arrays
 from hetviz.figures.formulas import formula, symbol, symbol_link
 from hetviz.figures.html import Child, Html, el, join, notice, setting
@@ -109,7 +109,7 @@ def comparison(mix: Mix) -> Html:
         _box(_matrix(mixed), "mixed", counted(count, "coefficient")),
         _box(_matrix(full - mixed), "what is lost", percent(mix.lost(relation))),
     ]
-    losses = {blocks: share_lost(full, full * block_mask(blocks)) for blocks in BLOCK_COUNTS}
+    losses = {blocks: mix.lost_to_blocks(relation, blocks) for blocks in BLOCK_COUNTS}
     masked = [
         _box(_masked(full, n), f"{n} blocks", f"{WIDTH**2 // n} numbers, loses {percent(lost)}")
         for n, lost in losses.items()

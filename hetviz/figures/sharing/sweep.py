@@ -28,16 +28,10 @@ def _best_sharing(sweep: Sweep) -> Variant:
     return sweep.best([variant for variant in sweep.by_variant() if variant != FULL])
 
 
-def _lead(sweep: Sweep, variant: Variant, score: str) -> int:
-    """1 if every seed scores above every seed of full weights, −1 if below, and else 0."""
-    ours, theirs = ([*map(points, sweep.scores(v, score))] for v in (variant, FULL))
-    return (min(ours) > max(theirs)) - (max(ours) < min(theirs))
-
-
 def verdict(sweep: Sweep, names_winner: bool) -> Child:
     """Of a complete sweep."""
     best = _best_sharing(sweep)
-    word = {1: "Yes", 0: "Not clearly", -1: "No"}[_lead(sweep, best, "test")]
+    word = {1: "Yes", 0: "Not clearly", -1: "No"}[sweep.lead(best, "test")]
     if _tested(sweep) < FEW_TEST_NODES:
         word = f"With {counted(_tested(sweep), 'test node')}, it is hard to tell"
     how = f"with {best.name}" if names_winner else "shared"
@@ -150,7 +144,7 @@ def sweep_table(sweep: Sweep, marks_winner: bool) -> Html:
 def _at_r(sweep: Sweep) -> Html | None:
     """Explains what looks like a contradiction, where it happens."""
     most = Variant("bases", sweep.relations)
-    if sweep.is_partial or _tested(sweep) < FEW_TEST_NODES or _lead(sweep, most, "test") < 1:
+    if sweep.is_partial or _tested(sweep) < FEW_TEST_NODES or sweep.lead(most, "test") < 1:
         return None
     return el(
         "p.empty.result",
@@ -182,7 +176,7 @@ def _rare_sentence(sweep: Sweep) -> str:
         (False, True): " The first is within the spread between seeds.",
         (True, False): " The second is within the spread between seeds.",
         (True, True): "",
-    }[bool(_lead(sweep, best, "rare")), bool(_lead(sweep, best, "common"))]
+    }[bool(sweep.lead(best, "rare")), bool(sweep.lead(best, "common"))]
     return (
         f"Against full weights, the best sharing scores {rare} points on nodes that hear "
         f"along a rare relation, and {common} on the others.{doubt}"
