@@ -12,7 +12,7 @@ from chapters import CHAPTERS
 from chapters.why_types import idle
 from hetviz.analysis.han_magnn.setup import setup_of
 from hetviz.analysis.why_types import contest
-from hetviz.figures.han_magnn.beta import course_sentence
+from hetviz.figures.han_magnn.metapath_attention import course_sentence
 from hetviz.figures.rgcn_equation import equation
 from hetviz.scene import Scene
 from live.session import Session

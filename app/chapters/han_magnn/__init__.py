@@ -11,9 +11,9 @@ from hetviz.analysis.han_magnn.comparison import Comparison, compare
 from hetviz.analysis.han_magnn.models import untrained
 from hetviz.analysis.han_magnn.setup import Setup, checked, left_aside, setup_of
 from hetviz.errors import InputError
-from hetviz.figures.han_magnn.beta import votes
 from hetviz.figures.han_magnn.encoding import encoding
 from hetviz.figures.han_magnn.four_steps import four_steps
+from hetviz.figures.han_magnn.metapath_attention import votes
 from hetviz.figures.han_magnn.network import draw_instances, drawn_instances
 from hetviz.figures.han_magnn.parts import path_name, spelt
 from hetviz.figures.html import Child, Html, action, el, join, setting

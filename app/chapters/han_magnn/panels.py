@@ -5,9 +5,9 @@ from chapters.what_if import value_box
 from hetviz.analysis.han_magnn.comparison import Comparison
 from hetviz.analysis.han_magnn.models import keeps_features
 from hetviz.figures.formulas import formula
-from hetviz.figures.han_magnn.beta import VOTE, combination
 from hetviz.figures.han_magnn.edit_effects import output_changes
 from hetviz.figures.han_magnn.encoding import encoder_formula
+from hetviz.figures.han_magnn.metapath_attention import VOTE, combination
 from hetviz.figures.han_magnn.parts import colours, node_name
 from hetviz.figures.html import Child, Html, action, el, setting
 from hetviz.figures.layout import shortened

@@ -7,7 +7,7 @@ from hetviz.analysis.han_magnn.models import Models
 from hetviz.analysis.han_magnn.setup import Setup, labels_for
 from hetviz.analysis.progress import FollowedClassifier
 from hetviz.errors import InputError
-from hetviz.figures.han_magnn.beta import course_chart, course_sentence
+from hetviz.figures.han_magnn.metapath_attention import course_chart, course_sentence
 from hetviz.figures.html import Child, Html, action, el, join, notice, setting
 from hetviz.figures.numbers import counted
 from hetviz.graph import Node, Split
