@@ -11,7 +11,7 @@ from hetviz.analysis.sharing.counts import Sizes
 from hetviz.errors import InputError
 from hetviz.figures.html import Child, Html, action, el, join, notice, setting
 from hetviz.figures.numbers import percent
-from hetviz.figures.sharing.fit import (
+from hetviz.figures.sharing.low_rank_fit import (
     effect_chart,
     effect_sentence,
     errors,
