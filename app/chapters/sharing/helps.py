@@ -9,7 +9,7 @@ from hetviz.analysis.sharing import stored, studies
 from hetviz.analysis.sharing.planted import TRUE_BASES
 from hetviz.analysis.sharing.studies import SharingSweep
 from hetviz.figures.html import Child, action, el, join, notice, setting
-from hetviz.figures.sharing.sweep import sweep_chart, sweep_sentence, sweep_table, verdict
+from hetviz.figures.sharing.accuracy_sweep import sweep_chart, sweep_sentence, sweep_table, verdict
 from hetviz.scene.history import History
 from live.frame import Frame, Visit
 from live.runs import run_controls, run_under, start_run
