@@ -9,8 +9,8 @@ from hetviz.explain.explanation import Explanation
 from hetviz.explain.prediction import flipping_switch, winners
 from hetviz.figures.html import Child, Html, action, el, join
 from hetviz.figures.layout import shortened
-from hetviz.figures.learning import fitted_verdict
 from hetviz.figures.numbers import apart, counted, number, spoken, tied
+from hetviz.figures.training_progress import fitted_verdict
 from hetviz.scene.history import History
 
 LARGE_FEATURE = 100

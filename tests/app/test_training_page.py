@@ -9,7 +9,7 @@ from chapters import CHAPTERS
 from chapters.training import draw
 from chapters.training.sentences import about_epoch, too_few
 from chapters.training.state import JOB
-from hetviz.figures.learning import fitted_verdict
+from hetviz.figures.training_progress import fitted_verdict
 from hetviz.graph import Node
 from hetviz.scene import Scene
 from hetviz.scene.history import History

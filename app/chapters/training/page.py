@@ -23,10 +23,10 @@ from hetviz.analysis.progress import ClassifierRun, Snapshot
 from hetviz.explain.explanation import explanation_of
 from hetviz.figures.html import Child, Html, action, el, join, notice, setting
 from hetviz.figures.layout import shortened
-from hetviz.figures.learning import PARTS, class_map, curves, fitted_verdict, mistakes
 from hetviz.figures.network import Emphasis
 from hetviz.figures.numbers import counted, spoken
 from hetviz.figures.source import layer_code
+from hetviz.figures.training_progress import PARTS, class_map, curves, fitted_verdict, mistakes
 from hetviz.figures.weighted_sums import layer_sums, readout
 from hetviz.graph import Graph, Split
 from hetviz.models import SPECS
