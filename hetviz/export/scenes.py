@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from hetviz.analysis.han_magnn.comparison import Comparison
+from hetviz.analysis.han_magnn.comparison import HanAndMagnn
 from hetviz.analysis.han_magnn.setup import labels_for
 from hetviz.analysis.metapaths import Walk
 from hetviz.errors import InputError
@@ -81,7 +81,7 @@ def fitted_program(model: Classifier, node: Node) -> Program:
     return layers_program(explanation_of(model, Scene(node=model.graph.key(node))))
 
 
-def han_program(view: Comparison) -> Program:
+def han_program(view: HanAndMagnn) -> Program:
     setup, han = view.setup, view.han
     ends = {kind for path in setup.wiring.routes for kind in (path.start, path.end)}
     stack = Stack(

@@ -7,7 +7,7 @@ from chapters.han_magnn import panels
 from chapters.han_magnn.headline import answer, question
 from chapters.han_magnn.training import Training, retrain
 from chapters.shell import assemble, graph_view, shown, tabs
-from hetviz.analysis.han_magnn.comparison import Comparison, compare
+from hetviz.analysis.han_magnn.comparison import HanAndMagnn, compare
 from hetviz.analysis.han_magnn.models import untrained
 from hetviz.analysis.han_magnn.setup import Setup, checked, left_aside, setup_of
 from hetviz.errors import InputError
@@ -86,7 +86,7 @@ def _note_substitutes(frame: Frame, visit: Visit, setup: Setup, can_train: bool)
         frame.note(f"You see untrained weights, as no {setup.node.type} has a label to learn.")
 
 
-def _unedited_course(view: Comparison) -> Child:
+def _unedited_course(view: HanAndMagnn) -> Child:
     is_trained = view.models.epoch is not None
     text = "These curves come from training, so your edits move only the bars above."
     return is_trained and bool(view.edited) and el("small", text)
@@ -124,7 +124,7 @@ def _elsewhere(visit: Visit, setup: Setup) -> Child:
     return " · ", el("button.link", f"back to {label(visit.graph, path)}", data_do=back)
 
 
-def _legend(view: Comparison, scene: Scene) -> Html:
+def _legend(view: HanAndMagnn, scene: Scene) -> Html:
     kinds, total = dict.fromkeys(view.setup.opened.types), view.magnn.term.instances
     hint = "Click any node."
     if not is_drawn_whole(view.graph) and (drawn := len(drawn_instances(view, scene))) < total:

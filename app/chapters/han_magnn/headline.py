@@ -1,6 +1,6 @@
 """The page's question, its answer in words, and the one thing to try next."""
 
-from hetviz.analysis.han_magnn.comparison import NEGLIGIBLE, Comparison, Side
+from hetviz.analysis.han_magnn.comparison import NEGLIGIBLE, HanAndMagnn, Side
 from hetviz.figures.html import Child, Html, action, el, join, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.numbers import counted, fine
@@ -11,15 +11,15 @@ from hetviz.scene.fields import LARGEST_VALUE
 NUDGE = 3
 
 
-def _name(view: Comparison, node: Node) -> str:
+def _name(view: HanAndMagnn, node: Node) -> str:
     return shortened(view.graph.name_of(node), 22)
 
 
-def question(view: Comparison) -> Html:
+def question(view: HanAndMagnn) -> Html:
     return join("What lies on the way to ", el("span.target", _name(view, view.setup.node)), "?")
 
 
-def answer(view: Comparison, scene: Scene) -> Child:
+def answer(view: HanAndMagnn, scene: Scene) -> Child:
     back = bool(view.edited) and el("button", "Put it back", data_do=setting(vector=[]))
     if scene.veiled:
         ask = f"Which model {'noticed' if view.edited else 'would notice'} a change in the middle?"
@@ -29,7 +29,7 @@ def answer(view: Comparison, scene: Scene) -> Child:
     return el("p", _found(view)), _attempt(view, "button.primary")
 
 
-def _found(view: Comparison) -> Child:
+def _found(view: HanAndMagnn) -> Child:
     path, instances = view.setup.label(view.setup.opened), view.magnn.term.instances
     name = _name(view, view.setup.node)
     if not instances:
@@ -44,7 +44,7 @@ def _found(view: Comparison) -> Child:
     )
 
 
-def _attempt(view: Comparison, selector: str) -> Child:
+def _attempt(view: HanAndMagnn, selector: str) -> Child:
     if view.edited or not view.middles:
         return None
     node = view.middles[0]
@@ -53,7 +53,7 @@ def _attempt(view: Comparison, selector: str) -> Child:
     return el(selector, f"Change “{_name(view, node)}” and see who notices", data_do=edit)
 
 
-def _effect(view: Comparison) -> Child:
+def _effect(view: HanAndMagnn) -> Child:
     what = _name(view, view.edited[0]) if len(view.edited) == 1 else f"{len(view.edited)} nodes"
     magnn, han = (el("b", _reaction(view, side)) for side in view.sides[::-1])
     is_end = view.han.shift > NEGLIGIBLE
@@ -61,7 +61,7 @@ def _effect(view: Comparison) -> Child:
     return f"You changed {what}. In MAGNN ", magnn, ". In HAN ", han, why
 
 
-def _reaction(view: Comparison, side: Side) -> str:
+def _reaction(view: HanAndMagnn, side: Side) -> str:
     if moved := int(side.moved.sum()):
         return f"{moved:,} of {counted(len(side.order), 'encoding')} moved"
     if side.shift <= NEGLIGIBLE:

@@ -2,7 +2,7 @@
 
 from chapters.controls import switch
 from chapters.what_if import value_box
-from hetviz.analysis.han_magnn.comparison import Comparison
+from hetviz.analysis.han_magnn.comparison import HanAndMagnn
 from hetviz.analysis.han_magnn.models import keeps_features
 from hetviz.figures.formulas import formula
 from hetviz.figures.han_magnn.edit_effects import output_changes
@@ -19,7 +19,7 @@ from hetviz.training.features import large_columns
 MOST_MIDDLES = 6
 
 
-def middle_nodes(view: Comparison) -> Child:
+def middle_nodes(view: HanAndMagnn) -> Child:
     nodes = dict.fromkeys([*view.middles[:MOST_MIDDLES], *view.edited])
     editors = [_editor(view, node) for node in nodes if node.type in view.magnn.inputs]
     if not editors:
@@ -36,7 +36,7 @@ def middle_nodes(view: Comparison) -> Child:
     return hint, el("div.middles", editors), output_changes(view)
 
 
-def _editor(view: Comparison, node: Node) -> Html:
+def _editor(view: HanAndMagnn, node: Node) -> Html:
     key, name = view.graph.key(node), view.graph.name_of(node)
     boxes = (
         value_box(value, action("edit", key, column), f"Number {column + 1} of {name}")
@@ -45,7 +45,7 @@ def _editor(view: Comparison, node: Node) -> Html:
     return el("div", node_name(view, node), boxes)
 
 
-def combine(view: Comparison) -> Child:
+def combine(view: HanAndMagnn) -> Child:
     setup = view.setup
     off = {path: setup.text(path) for path in setup.routes if path in setup.off}
     switches = (
@@ -62,7 +62,7 @@ def combine(view: Comparison) -> Child:
     return combination(view), el("div.options", switches)
 
 
-def code(view: Comparison) -> Child:
+def code(view: HanAndMagnn) -> Child:
     han = formula("HAN: {z_P} = {ELU}( {Σ_N} {α_P} {h_u} )"), formula(VOTE)
     magnn = formula("MAGNN: {z_P} = {ELU}( {Σ_p} {α_P} {c_p} )")
     return (

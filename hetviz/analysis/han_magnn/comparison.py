@@ -101,7 +101,7 @@ def _betas(trace: MetapathTrace) -> Tensor:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class HanAndMagnn:
     setup: Setup
     models: Models
     han: Side
@@ -141,7 +141,7 @@ class Comparison:
         return sorted(dict.fromkeys(inner), key=lambda v: (v.type in read, -inner.count(v)))
 
 
-def compare(setup: Setup, models: Models, scene: Scene) -> Comparison:
+def compare(setup: Setup, models: Models, scene: Scene) -> HanAndMagnn:
     graph, node = setup.graph, setup.node
     edits = tuple((graph.find(name), column, value) for name, column, value in scene.vector)
     routes = tuple(setup.wiring.routes.items())
@@ -150,7 +150,7 @@ def compare(setup: Setup, models: Models, scene: Scene) -> Comparison:
         Side(name, setup.opened, inputs, traces, old[0], scene.han_row)
         for name, (inputs, traces), (_, old) in zip(("HAN", "MAGNN"), now, before, strict=True)
     )
-    return Comparison(setup, models, han, magnn, tuple(dict.fromkeys(v for v, _, _ in edits)))
+    return HanAndMagnn(setup, models, han, magnn, tuple(dict.fromkeys(v for v, _, _ in edits)))
 
 
 @cached_on_first_argument(8)

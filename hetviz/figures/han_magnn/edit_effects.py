@@ -1,6 +1,6 @@
 """How far an edit travels in each model, step by step."""
 
-from hetviz.analysis.han_magnn.comparison import NEGLIGIBLE, Comparison
+from hetviz.analysis.han_magnn.comparison import NEGLIGIBLE, HanAndMagnn
 from hetviz.figures.formulas import formula
 from hetviz.figures.html import Child, el, notice
 from hetviz.figures.numbers import fine
@@ -9,7 +9,7 @@ from hetviz.figures.table import Cell, Column, Table, cell
 _STAGES = ("encodings", "{α_P}", "{z_P}", "{β_P}", "output")
 
 
-def output_changes(view: Comparison) -> Child:
+def output_changes(view: HanAndMagnn) -> Child:
     if not view.edited:
         return None
     han, magnn = view.han.changes, view.magnn.changes

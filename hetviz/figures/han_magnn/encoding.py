@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 import torch
 from torch import Tensor
 
-from hetviz.analysis.han_magnn.comparison import Comparison
+from hetviz.analysis.han_magnn.comparison import HanAndMagnn
 from hetviz.figures.formulas import formula
 from hetviz.figures.han_magnn.parts import node_name
 from hetviz.figures.html import Child, Html, el, join, notice
@@ -28,7 +28,7 @@ def encoder_formula(encoder: InstanceEncoder, places: int | str = "(n + 1)") -> 
     return formula(f"{{c_p}} = {before}{{Σ_j}} {inside}{{h_j}} / {places}")
 
 
-def encoding(view: Comparison) -> Child:
+def encoding(view: HanAndMagnn) -> Child:
     side, layer, path = view.magnn, view.models.magnn, view.setup.opened
     if not side.order:
         return el("p.empty", "No instance ends here. Choose another node or another metapath.")
@@ -69,7 +69,7 @@ def _operation(encoder: InstanceEncoder, turns: list[list[float]], count: int) -
     return f"turn {turned}, " * any(angles) + f"÷ {count}"
 
 
-def _plane(view: Comparison, nodes: list[Node], shares: Tensor, pair: int) -> Html:
+def _plane(view: HanAndMagnn, nodes: list[Node], shares: Tensor, pair: int) -> Html:
     """Two of the numbers as a plane, with the shares laid head to tail."""
     steps = [complex(*share) for share in shares[:, 2 * pair : 2 * pair + 2].tolist()]
     reach = 40 / max(shares.cumsum(0).abs().max().item(), 1e-6)
@@ -107,7 +107,7 @@ def _plane(view: Comparison, nodes: list[Node], shares: Tensor, pair: int) -> Ht
     return el("span.box", picture, el("small", caption))
 
 
-def _scores(view: Comparison, row: int) -> Html:
+def _scores(view: HanAndMagnn, row: int) -> Html:
     """The instance's score, and HAN's for the neighbour that it starts from."""
     path, han, magnn = view.setup.opened, view.models.han, view.models.magnn
     start = view.han.term.nodes[:, 0].tolist().index(view.magnn.term.nodes[row, 0])

@@ -1,6 +1,6 @@
 """The four steps as one table: find, encode and aggregate across it, and combine beneath."""
 
-from hetviz.analysis.han_magnn.comparison import NEGLIGIBLE, ROWS, Comparison, Side
+from hetviz.analysis.han_magnn.comparison import NEGLIGIBLE, ROWS, HanAndMagnn, Side
 from hetviz.figures.csv_rows import tabulated
 from hetviz.figures.formulas import formula
 from hetviz.figures.han_magnn.parts import (
@@ -30,7 +30,7 @@ def _step(name: str) -> Html:
     return el("span.step", place, name, data_tip=_STEPS[name], tabindex=0)
 
 
-def four_steps(view: Comparison, encoders: Child) -> Html:
+def four_steps(view: HanAndMagnn, encoders: Child) -> Html:
     table = Table(
         "four steps",
         Column(_step("Find instances"), name="from"),
@@ -45,7 +45,7 @@ def four_steps(view: Comparison, encoders: Child) -> Html:
     return join(table.scrolling("table.four-steps", before=widths), _combination(view))
 
 
-def _add_model(table: Table, view: Comparison, side: Side, encoder: Child) -> None:
+def _add_model(table: Table, view: HanAndMagnn, side: Side, encoder: Child) -> None:
     noun = "neighbour" if side is view.han else "instance"
     found = counted(len(side.order), noun)
     if view.is_sampled:
@@ -71,7 +71,7 @@ def _add_model(table: Table, view: Comparison, side: Side, encoder: Child) -> No
     )
 
 
-def _flag(view: Comparison, side: Side) -> Child:
+def _flag(view: HanAndMagnn, side: Side) -> Child:
     if not view.edited:
         return None
     moved = int(side.moved.sum())
@@ -80,7 +80,7 @@ def _flag(view: Comparison, side: Side) -> Child:
     )
 
 
-def _row(view: Comparison, side: Side, row: int) -> tuple[object, ...]:
+def _row(view: HanAndMagnn, side: Side, row: int) -> tuple[object, ...]:
     term, old = side.term, side.old_term
     if side is view.han:
         remark = el("small.dropped", _dropped(view, row))
@@ -104,7 +104,7 @@ def _row(view: Comparison, side: Side, row: int) -> tuple[object, ...]:
     )
 
 
-def _dropped(view: Comparison, row: int) -> str:
+def _dropped(view: HanAndMagnn, row: int) -> str:
     """What HAN leaves out of the instances that bring it one neighbour."""
     neighbour = view.neighbour(row)
     count = int((view.magnn.term.nodes[:, 0] == neighbour.row).sum())
@@ -141,7 +141,7 @@ def _others(side: Side, rest: list[int]) -> tuple[Cell, ...]:
     return cell("td", el("small", others), turns, value=others, colspan=3), *_weighted(side, rest)
 
 
-def _combination(view: Comparison) -> Html:
+def _combination(view: HanAndMagnn) -> Html:
     kind = view.setup.node.type
     shared = "one ", formula("{β_P}"), f" bar per model, the same for every {kind}"
     title = el("div.title", _step("Combine"), el("small", shared)), el("small.middle", "output")
@@ -155,7 +155,7 @@ def _combination(view: Comparison) -> Html:
     return el("div.combination", title, rows, data_numbers=_combined_numbers(view))
 
 
-def _combined_numbers(view: Comparison) -> str:
+def _combined_numbers(view: HanAndMagnn) -> str:
     rows = []
     for side in view.sides:
         rows += [(side.name, f"β of {view.setup.label(t.path)}", t.beta) for t in side.trace.terms]
@@ -163,7 +163,7 @@ def _combined_numbers(view: Comparison) -> str:
     return tabulated("combined", ("model", "number", "value"), rows)
 
 
-def _beta_bar(view: Comparison, side: Side) -> Html:
+def _beta_bar(view: HanAndMagnn, side: Side) -> Html:
     setup, colour = view.setup, colours(view.setup)
     parts = (
         el(

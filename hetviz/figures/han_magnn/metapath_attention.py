@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hetviz.analysis.han_magnn.comparison import Comparison, Side
+from hetviz.analysis.han_magnn.comparison import HanAndMagnn, Side
 from hetviz.analysis.han_magnn.course import Moment
 from hetviz.analysis.han_magnn.setup import Setup
 from hetviz.figures.charts import Chart, axis, chart, literal, rounded
@@ -19,7 +19,7 @@ from hetviz.words import plural
 VOTE = "{w_P} = mean of {q_s} · tanh( {W_s} {z_P} + {b} )"
 
 
-def combination(view: Comparison) -> Child:
+def combination(view: HanAndMagnn) -> Child:
     setup = view.setup
     if len(view.han.trace.terms) == 1:
         sentence = "With one metapath, β is 1 whatever the weights."
@@ -38,7 +38,7 @@ def _largest_share(setup: Setup, side: Side) -> str:
     return f"{side.name}’s largest share is {beta}, for {paths}{' alike' * (len(best) > 1)}."
 
 
-def _weighted(view: Comparison, side: Side) -> Html:
+def _weighted(view: HanAndMagnn, side: Side) -> Html:
     trace, before = side.trace, side.before
     table = Table(
         f"{side.name} combines",
@@ -57,7 +57,7 @@ def _weighted(view: Comparison, side: Side) -> Html:
     return table.html()
 
 
-def votes(view: Comparison) -> Child:
+def votes(view: HanAndMagnn) -> Child:
     kind = view.setup.node.type
     count = len(view.graph.nodes[kind])
     sentence = (

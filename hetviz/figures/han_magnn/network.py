@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hetviz.analysis.han_magnn.comparison import ROWS, Comparison
+from hetviz.analysis.han_magnn.comparison import ROWS, HanAndMagnn
 from hetviz.figures.layout import Spot, bends, is_drawn_whole, spots
 from hetviz.figures.network import Drawing, Emphasis
 from hetviz.graph import Edge, Node
@@ -15,7 +15,7 @@ EDITED = "Δ"
 LINES = 2 * ROWS + 1  # that a column's nodes keep to
 
 
-def draw_instances(view: Comparison, scene: Scene) -> dict[str, Any]:
+def draw_instances(view: HanAndMagnn, scene: Scene) -> dict[str, Any]:
     """An edge lights the table's rows that run along it, and they light it."""
     graph = view.graph
     drawing = Drawing(graph, scene, Emphasis(wiring=graph.wiring()))
@@ -23,7 +23,7 @@ def draw_instances(view: Comparison, scene: Scene) -> dict[str, Any]:
     return drawing.finished()
 
 
-def drawn_instances(view: Comparison, scene: Scene) -> list[int]:
+def drawn_instances(view: HanAndMagnn, scene: Scene) -> list[int]:
     """On a large graph: the listed instances, and one for each of HAN's listed neighbours
     unless large type leaves no room."""
     starts, rows = view.magnn.term.nodes[:, 0], list(view.magnn.listed)
@@ -33,7 +33,7 @@ def drawn_instances(view: Comparison, scene: Scene) -> list[int]:
     return rows
 
 
-def _links(view: Comparison, place: int, edge: Edge) -> list[str]:
+def _links(view: HanAndMagnn, place: int, edge: Edge) -> list[str]:
     """The keys of the listed rows that follow this edge at this place."""
     nodes = view.magnn.term.nodes
     follows = (nodes[:, place] == edge.source_row) & (nodes[:, place + 1] == edge.target_row)
@@ -49,7 +49,7 @@ def _add_lit(
     drawing.network.edges[-1]["link"] = " ".join(dict.fromkeys(links))
 
 
-def _on_the_graph(view: Comparison, drawing: Drawing) -> None:
+def _on_the_graph(view: HanAndMagnn, drawing: Drawing) -> None:
     graph, nodes, name = view.graph, view.magnn.term.nodes, drawing.palette.node_link
     used: dict[Edge, list[str]] = {}
     for place, relation in reversed(list(enumerate(view.setup.opened.relations))):
@@ -70,7 +70,7 @@ def _on_the_graph(view: Comparison, drawing: Drawing) -> None:
             drawing.add_edge(ends, edge, "faded", bend)
 
 
-def _in_columns(view: Comparison, drawing: Drawing) -> None:
+def _in_columns(view: HanAndMagnn, drawing: Drawing) -> None:
     path, name = view.setup.opened, drawing.palette.node_link
     # Sorted from the target outwards, the instances make a tree with few crossings.
     walks = sorted(

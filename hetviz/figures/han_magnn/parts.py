@@ -4,7 +4,7 @@ from itertools import count
 
 from torch import Tensor
 
-from hetviz.analysis.han_magnn.comparison import NEGLIGIBLE, Comparison
+from hetviz.analysis.han_magnn.comparison import NEGLIGIBLE, HanAndMagnn
 from hetviz.analysis.han_magnn.setup import Setup
 from hetviz.figures.html import Html, el
 from hetviz.figures.numbers import number, vector
@@ -38,7 +38,7 @@ def spelt(path: Metapath) -> str:
     return path.start + "".join(f" —{r.name}→ {r.target}" for r in path.relations)
 
 
-def node_name(view: Comparison, node: Node) -> Html:
+def node_name(view: HanAndMagnn, node: Node) -> Html:
     name = palette_of(view.graph).node(node)
     return el(
         "span.edited" if node in view.edited else "span", name, data_tip=view.graph.name_of(node)
