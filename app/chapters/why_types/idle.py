@@ -6,7 +6,7 @@ from statistics import mean
 from chapters.sections import Section, origin
 from chapters.shell import shown
 from hetviz.analysis.why_types import contest
-from hetviz.analysis.why_types.contest import Outcome, TypesContest, mean_accuracy
+from hetviz.analysis.why_types.contest import ContestScore, TypesContest, mean_accuracy
 from hetviz.analysis.why_types.viewers import viewers_graph
 from hetviz.figures.html import Child, action, el, join, notice
 from hetviz.figures.numbers import counted
@@ -51,7 +51,7 @@ def section(frame: Frame, visit: Visit) -> Section:
     )
 
 
-def _lead(outcomes: Sequence[Outcome], types_matter: bool) -> int:
+def _lead(outcomes: Sequence[ContestScore], types_matter: bool) -> int:
     """RGCN's lead between the printed percentages; 0 where the seeds' ranges overlap."""
     gcn, rgcn = (
         [o.accuracy for o in outcomes if (o.model, o.types_matter) == (model, types_matter)]
@@ -62,13 +62,13 @@ def _lead(outcomes: Sequence[Outcome], types_matter: bool) -> int:
     return round(100 * mean(rgcn)) - round(100 * mean(gcn))
 
 
-def _gap(outcomes: Sequence[Outcome], types_matter: bool) -> str:
+def _gap(outcomes: Sequence[ContestScore], types_matter: bool) -> str:
     if lead := _lead(outcomes, types_matter):
         return f"{'RGCN' if lead > 0 else 'GCN'} leads by {counted(abs(lead), 'point')}"
     return "GCN and RGCN are level, within the range of their seeds"
 
 
-def _answer(outcomes: Sequence[Outcome]) -> Child:
+def _answer(outcomes: Sequence[ContestScore]) -> Child:
     gcn, rgcn = (mean_accuracy(outcomes, model, False) for model in ("GCN", "RGCN"))
     sizes = {outcome.model: outcome.parameters for outcome in outcomes}
     return (

@@ -99,19 +99,19 @@ def untrained(seed: int) -> Round:
     return next(rounds(seed))
 
 
-class Outcome(NamedTuple):
+class ContestScore(NamedTuple):
     types_matter: bool
     model: str
     parameters: int
     accuracy: float  # on the test viewers, at the epoch that validation chose
 
 
-_OUTCOMES = TypeAdapter(tuple[Outcome, ...])
+_OUTCOMES = TypeAdapter(tuple[ContestScore, ...])
 PER_SEED = 2 * len(MODELS)
 
 
 @dataclass(frozen=True)
-class TypesContest(Experiment[tuple[bool, str], Outcome]):
+class TypesContest(Experiment[tuple[bool, str], ContestScore]):
     """Each model, where types matter and where they do not. It makes its own two graphs."""
 
     kind: ClassVar[str] = "why-types"
@@ -125,17 +125,19 @@ class TypesContest(Experiment[tuple[bool, str], Outcome]):
         """With wider layers, as nothing here must be printed and four ReLUs can all die."""
         return viewers_graph(variant[0]), replace(MODELS[variant[1]], width=16, epochs=150)
 
-    def trial(self, variant: tuple[bool, str], run: Run[Classifier], seconds: float) -> Outcome:
+    def trial(
+        self, variant: tuple[bool, str], run: Run[Classifier], seconds: float
+    ) -> ContestScore:
         result = run.result()
-        return Outcome(*variant, result.parameters, result.metrics["accuracy"])
+        return ContestScore(*variant, result.parameters, result.metrics["accuracy"])
 
 
-def mean_accuracy(found: Iterable[Outcome], model: str, types_matter: bool) -> float:
+def mean_accuracy(found: Iterable[ContestScore], model: str, types_matter: bool) -> float:
     return mean(o.accuracy for o in found if (o.model, o.types_matter) == (model, types_matter))
 
 
 @cache
-def stored_outcomes() -> tuple[Outcome, ...]:
+def stored_outcomes() -> tuple[ContestScore, ...]:
     return _OUTCOMES.validate_json(_FILE.read_bytes())
 
 

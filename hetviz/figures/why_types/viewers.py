@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hetviz.analysis.why_types.contest import EPOCHS, MODELS, Outcome, Round, pooled
+from hetviz.analysis.why_types.contest import EPOCHS, MODELS, ContestScore, Round, pooled
 from hetviz.analysis.why_types.viewers import TWINS, viewers_graph
 from hetviz.figures.charts import Chart, axis, chart, rounded
 from hetviz.figures.formulas import symbol
@@ -143,7 +143,7 @@ def curves(history: Sequence[Round], field: str) -> Chart:
     return chart(data, axis("epoch", range=[-1, EPOCHS]), y, showlegend=False)
 
 
-def outcome_chart(outcomes: Sequence[Outcome]) -> Chart:
+def outcome_chart(outcomes: Sequence[ContestScore]) -> Chart:
     titles = {True: "types matter", False: "types add nothing"}
     data = []
     for name in MODELS:
