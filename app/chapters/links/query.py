@@ -5,7 +5,7 @@ import json
 from chapters.controls import choice, flag, primary
 from chapters.links.study import Part, Study
 from hetviz.analysis.links import queries
-from hetviz.analysis.links.queries import Question
+from hetviz.analysis.links.queries import LinkQuestion
 from hetviz.errors import InputError
 from hetviz.figures.html import Child, Html, action, el, join, notice, setting
 from hetviz.figures.links import words
@@ -37,7 +37,7 @@ def rules(scene: Scene) -> Html:
     )
 
 
-def question_menu(study: Study, chosen: Question, with_tests: bool = True) -> Html:
+def question_menu(study: Study, chosen: LinkQuestion, with_tests: bool = True) -> Html:
     graph, split = study.graph, study.split
     places = queries.places_at(split, chosen.anchor)[: _MOST_LISTED * with_tests]
     listed = [queries.held_out(split, place) for place in places]
@@ -59,7 +59,7 @@ def ask_listed(visit: Visit, option: str) -> History:
     return visit.history.set({"node": query.anchor, "query": query, "revealed": False})
 
 
-def marks_of(study: Study, question: Question) -> Marks:
+def marks_of(study: Study, question: LinkQuestion) -> Marks:
     edges = [question.edge] if question.edge else []
     found = queries.giveaway(study.split, question.edge)
     return Marks(question.anchor, edges, [leak_overlay(study.graph, found, True)] if found else [])

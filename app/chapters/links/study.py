@@ -5,7 +5,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from chapters.controls import primary
-from hetviz.analysis.links.queries import Question, question_of, why_another
+from hetviz.analysis.links.queries import LinkQuestion, question_of, why_another
 from hetviz.analysis.links.training import (
     FollowedLinks,
     LinkRun,
@@ -80,7 +80,7 @@ class Study:
     scene: Scene
     settings: LinkSettings
     split: LinkSplit
-    question: Question
+    question: LinkQuestion
     jobs: dict[bool, LinkJob | None]  # by whether they leak
     loaded: Snapshot | None = None  # shown in place of any run
 

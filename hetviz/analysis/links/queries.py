@@ -24,7 +24,7 @@ _SAMPLE = 60
 _READABLE_ANSWERS = 4  # a first query has about this many, so that filtering has work to do
 
 
-class Question(NamedTuple):
+class LinkQuestion(NamedTuple):
     anchor: Node
     relation: Relation
     side: Side  # the end that is asked for
@@ -65,12 +65,12 @@ def held_out_queries(split: LinkSplit) -> Queries:
     return split.numbering.both_queries(split.scored(Split.TEST))
 
 
-def held_out(split: LinkSplit, place: int) -> Question:
+def held_out(split: LinkSplit, place: int) -> LinkQuestion:
     anchor, relation, answer = (column[place] for column in held_out_queries(split))
     numbering = split.numbering
     side, row = divmod(relation, len(numbering.relations))
     node = numbering.node
-    return Question(node(anchor), numbering.relations[row], SIDES[side], node(answer))
+    return LinkQuestion(node(anchor), numbering.relations[row], SIDES[side], node(answer))
 
 
 def places_at(split: LinkSplit, anchor: Node) -> list[int]:
@@ -79,7 +79,7 @@ def places_at(split: LinkSplit, anchor: Node) -> list[int]:
     return list(map(int, np.flatnonzero(is_its)))
 
 
-def place_among_tests(split: LinkSplit, question: Question) -> int | None:
+def place_among_tests(split: LinkSplit, question: LinkQuestion) -> int | None:
     queries = held_out_queries(split)
     if question.answer is None:
         return None
@@ -89,7 +89,7 @@ def place_among_tests(split: LinkSplit, question: Question) -> int | None:
     return int(same.argmax()) if same.any() else None
 
 
-def telling_miss(split: LinkSplit, ranks: Ranks) -> Question | None:
+def telling_miss(split: LinkSplit, ranks: Ranks) -> LinkQuestion | None:
     """A test query whose answer is not first: if possible, a near miss that filtering moves."""
     raw, filtered = ranks.ranks(filtered=False), ranks.ranks()
     order = np.lexsort((abs(filtered - _READABLE_ANSWERS), raw == filtered, filtered == 1))
@@ -112,25 +112,25 @@ def reversed_examples(split: LinkSplit, stage: Split) -> list[Edge]:
     return list(islice((edge for edge in sample if giveaways(split, edge, stage)), 3))
 
 
-def open_questions(split: LinkSplit, anchor: Node) -> list[Question]:
+def open_questions(split: LinkSplit, anchor: Node) -> list[LinkQuestion]:
     """Every way to ask about a node, with the predicted relations first."""
     graph, featured = split.graph, featured_relation(split.graph)
     relations = sorted(graph.edges, key=lambda r: (r not in split.predicted, r != featured))
     return [
-        Question(anchor, r, side)
+        LinkQuestion(anchor, r, side)
         for r in relations
         for side, kind in zip(SIDES, (r.source, r.target), strict=True)
         if kind == anchor.type and (side == "tail" or graph.reverse[r] != r)
     ]
 
 
-def _chosen(split: LinkSplit, scene: Scene) -> Question | None:
+def _chosen(split: LinkSplit, scene: Scene) -> LinkQuestion | None:
     graph, query = split.graph, scene.query
     if query is None or scene.node not in (None, query.anchor):
         return None
     with suppress(InputError):
         relation = relations_named(graph, query.relation)[0]
-        question = Question(graph.find(query.anchor), relation, query.side)
+        question = LinkQuestion(graph.find(query.anchor), relation, query.side)
         full = question._replace(answer=graph.find(query.answer) if query.answer else None)
         if place_among_tests(split, full) is not None:
             return full
@@ -140,7 +140,7 @@ def _chosen(split: LinkSplit, scene: Scene) -> Question | None:
 
 
 @cached_on_first_argument(1)
-def _opening(split: LinkSplit) -> Question:
+def _opening(split: LinkSplit) -> LinkQuestion:
     queries = held_out_queries(split)
     answers = split.all_facts.find(queries.anchors, queries.relations)[1]
     elsewhere = queries.anchors != split.numbering.number(split.graph.opening_node)
@@ -148,7 +148,7 @@ def _opening(split: LinkSplit) -> Question:
     return held_out(split, order[0])
 
 
-def question_of(split: LinkSplit, scene: Scene) -> Question:
+def question_of(split: LinkSplit, scene: Scene) -> LinkQuestion:
     """The scene's query; else a test query about its target; else any query about it."""
     if (chosen := _chosen(split, scene)) is not None:
         return chosen
@@ -175,7 +175,7 @@ def why_another(split: LinkSplit, scene: Scene) -> str:
     return ""
 
 
-def with_hidden_answer(split: LinkSplit, question: Question) -> Question | None:
+def with_hidden_answer(split: LinkSplit, question: LinkQuestion) -> LinkQuestion | None:
     """The first test query that asks the same."""
     asked = held_out_queries(split)
     same = asked.anchors == split.numbering.number(question.anchor)
@@ -183,7 +183,7 @@ def with_hidden_answer(split: LinkSplit, question: Question) -> Question | None:
     return held_out(split, int(same.argmax())) if same.any() else None
 
 
-def wish_of(split: LinkSplit, scene: Scene) -> Question:
+def wish_of(split: LinkSplit, scene: Scene) -> LinkQuestion:
     """What to suggest links for: the scene's query, or one along the featured relation."""
     graph, featured = split.graph, featured_relation(split.graph)
     if (chosen := _chosen(split, scene)) is not None:
@@ -193,7 +193,7 @@ def wish_of(split: LinkSplit, scene: Scene) -> Question:
     if featured not in split.predicted or featured is None:
         return _opening(split)._replace(answer=None)
     if graph.opening_node.type == featured.source:
-        return Question(graph.opening_node, featured, "tail")
+        return LinkQuestion(graph.opening_node, featured, "tail")
     degrees = np.bincount(graph.edges[featured].edge_index[0])
     row = int(abs(np.where(degrees, degrees, np.inf) - _READABLE_ANSWERS).argmin())
-    return Question(Node(featured.source, row), featured, "tail")
+    return LinkQuestion(Node(featured.source, row), featured, "tail")

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hetviz.analysis.links.queries import Question
+from hetviz.analysis.links.queries import LinkQuestion
 from hetviz.caching import cached_on_first_argument
 from hetviz.graph import Edge, Graph, Node
 from hetviz.links.embedding import Embedding
@@ -27,10 +27,10 @@ def support(graph: Graph, start: Node, end: Node) -> Joining:
     return joining(wiring, start, end, _LONGEST, top=MOST_METAPATHS, most_halves=_MOST_HALVES)
 
 
-def best_supported(split: LinkSplit, embedding: Embedding, like: Question) -> Question:
+def best_supported(split: LinkSplit, embedding: Embedding, like: LinkQuestion) -> LinkQuestion:
     """Of the same question about each node of the type, the one whose suggestion has most DWPC."""
 
-    def strength(question: Question) -> float:
+    def strength(question: LinkQuestion) -> float:
         best = ask(embedding, split, *question[:3], "typed").suggestions(1)
         found = [support(split.graph, question.anchor, each.node) for each in best]
         return sum(link.dwpc for joined in found for link in joined.connections)

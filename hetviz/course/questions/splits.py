@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 
 from hetviz.analysis.links.negatives import positives
-from hetviz.analysis.links.queries import Question
+from hetviz.analysis.links.queries import LinkQuestion
 from hetviz.course.questions.answers import Choice, Option
 from hetviz.course.questions.problem import Problem, arrows_into, graph_named, nodes_of, pick, place
 from hetviz.figures.html import Html, el, join
@@ -185,7 +185,7 @@ def allowed_negatives(random: Random) -> Problem | None:
     split, predicted = _split(random)
     graph, numbering = split.graph, split.numbering
     edge, side = random.choice(split.edges(split.training)), random.choice(SIDES)
-    query = Question.about(edge, side)
+    query = LinkQuestion.about(edge, side)
     assert query.answer is not None
     asked = numbering.queries(numbering.triple(edge)[None], side == "head")
     samplers = Corrupter(split.training_facts), Corrupter(split.all_facts)

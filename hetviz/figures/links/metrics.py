@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from hetviz.analysis.links.queries import Question
+from hetviz.analysis.links.queries import LinkQuestion
 from hetviz.figures.charts import Chart, axis, chart, rounded
 from hetviz.figures.html import Html, el, join
 from hetviz.figures.links.words import (
@@ -53,7 +53,7 @@ def tally(
         table.add(cell("td.skipped", f"… {first:,} earlier", colspan=6))
     for place in range(first, len(ranks)):
         edge, side = ranks.query(place)
-        question, rank = Question.about(edge, side), float(values[place])
+        question, rank = LinkQuestion.about(edge, side), float(values[place])
         answer = name(graph, edge.target if side == "tail" else edge.source, 16)
         text = filled(graph, question, el("u", answer), 16)
         do = asking(graph, question, tab="query")
@@ -78,7 +78,7 @@ def query_cards(graph: Graph, ranks: Ranks, chosen: int | None, ties: Ties, filt
 
     def card(place: int, rank: float) -> Html:
         edge, side = ranks.query(place)
-        question = Question.about(edge, side)
+        question = LinkQuestion.about(edge, side)
         return el(
             "button",
             el("span", filled(graph, question, "?", 13)),
@@ -139,7 +139,7 @@ def by_relation(
 
 
 def _first_query(graph: Graph, ranks: Ranks) -> str:
-    return asking(graph, Question.about(*ranks.query(0)), tab="query")
+    return asking(graph, LinkQuestion.about(*ranks.query(0)), tab="query")
 
 
 def comparison(rows: Sequence[tuple[str, str, Metrics]]) -> Html:

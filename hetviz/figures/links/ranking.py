@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from hetviz.analysis.links.queries import Question
+from hetviz.analysis.links.queries import LinkQuestion
 from hetviz.figures.html import Html, el, join
 from hetviz.figures.links.words import (
     ROLE_COLOURS,
@@ -25,7 +25,7 @@ MOST_ROWS = 12
 _TIE_SHARES = {"optimistic": "0", "realistic": "½", "pessimistic": "1"}
 
 
-def _places(ranking: CandidateRanking, question: Question, most: int) -> list[int]:
+def _places(ranking: CandidateRanking, question: LinkQuestion, most: int) -> list[int]:
     """The best, then the answer between its neighbours if it is further down."""
     answer = ranking.place_of(question.answer) if question.answer else 0
     if answer < most:
@@ -42,7 +42,7 @@ def _place_among(
 
 
 def candidates(
-    ranking: CandidateRanking, question: Question, filtered: bool, most: int = MOST_ROWS
+    ranking: CandidateRanking, question: LinkQuestion, filtered: bool, most: int = MOST_ROWS
 ) -> Html:
     graph, places = ranking.split.graph, _places(ranking, question, most)
     palette = palette_of(graph)
@@ -110,7 +110,7 @@ def worked_rank(standing: RankStanding, ties: Ties) -> Html:
 
 
 def what_filtering_does(
-    ranking: CandidateRanking, question: Question, ties: Ties, filtered: bool
+    ranking: CandidateRanking, question: LinkQuestion, ties: Ties, filtered: bool
 ) -> Html:
     assert question.answer is not None
     raw, kept = (ranking.standing(question.answer, ties, on) for on in (False, True))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hetviz.analysis.links.queries import Question, giveaway, place_among_tests
+from hetviz.analysis.links.queries import LinkQuestion, giveaway, place_among_tests
 from hetviz.figures.html import Child, Html, el, join, setting
 from hetviz.figures.links.network import Overlay
 from hetviz.figures.links.words import LEAK, ROLE_NAMES, asking, fact, link_table, role
@@ -62,7 +62,7 @@ def scored_edges(split: LinkSplit, edges: Sequence[Edge], stage: Split) -> Html:
             kind = el("small", f" {_KINDS[found.kind]}")
             verdict = join(el("b.leaked", fact(graph, found.arrow, 18)), kind)
         text = fact(graph, edge, 18)
-        if place_among_tests(split, question := Question.about(edge, "head")) is not None:
+        if place_among_tests(split, question := LinkQuestion.about(edge, "head")) is not None:
             text = el("button.link", text, data_do=asking(graph, question, tab="query"))
         table.add(text, verdict, data_link=palette_of(graph).edge_link(edge))
     left = len(split.scored(stage) if stage == Split.TRAIN else split.as_given(stage)) - len(edges)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from hetviz.analysis.links.queries import Question
+from hetviz.analysis.links.queries import LinkQuestion
 from hetviz.figures.html import Child, Html, el, join, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.palette import NEUTRAL, SERIES, palette_of
@@ -58,20 +58,20 @@ def triple(head: Child, relation: str, tail: Child) -> Html:
     return join(head, " ", el("i", shortened(relation, 28)), " ", tail)
 
 
-def filled(graph: Graph, question: Question, blank: Child = "?", most: int = 26) -> Html:
+def filled(graph: Graph, question: LinkQuestion, blank: Child = "?", most: int = 26) -> Html:
     anchor = name(graph, question.anchor, most)
     head, tail = (anchor, blank) if question.side == "tail" else (blank, anchor)
     return triple(head, question.relation.name, tail)
 
 
-def plain(graph: Graph, question: Question) -> str:
+def plain(graph: Graph, question: LinkQuestion) -> str:
     ends = name(graph, question.anchor, 20), "?"
     head, tail = ends if question.side == "tail" else ends[::-1]
     answer = f" → {name(graph, question.answer, 20)} (test)" if question.answer else ""
     return f"{head} {shortened(question.relation.name, 28)} {tail}{answer}"
 
 
-def asking(graph: Graph, question: Question, **more: object) -> str:
+def asking(graph: Graph, question: LinkQuestion, **more: object) -> str:
     """The action that asks a query."""
     query = question.query(graph)
     return setting(node=query.anchor, query=query, revealed=False, **more)
