@@ -6,7 +6,7 @@ import pytest
 from torch.testing import assert_close
 
 from chapters import CHAPTERS
-from hetviz.analysis.links.training import Snapshot, settings_of
+from hetviz.analysis.links.training import LinkSnapshot, settings_of
 from hetviz.training.defaults import default_settings
 from hetviz.training.links.runs import start_links
 from hetviz.training.loop import Record, Run, start
@@ -71,12 +71,12 @@ def test_a_link_run_in_a_worker_has_the_usual_numbers():
     run = start_links(graph, settings_of(graph, session.history.scene))
     run.finish()
     expected, best = (
-        Snapshot.of(run.model_at(), run.best.number),
+        LinkSnapshot.of(run.model_at(), run.best.number),
         training.at(training.shown_epoch(None, job.state)),
     )
     assert (training.epochs, best.epoch) == (run.epochs, expected.epoch)
     assert best.ranks.metrics() == expected.ranks.metrics()
-    for taken in (best, Snapshot.of(training.model_at(), best.epoch)):
+    for taken in (best, LinkSnapshot.of(training.model_at(), best.epoch)):
         assert_close(taken.embedding.entities, expected.embedding.entities, atol=0, rtol=0)
         assert_close(taken.supervised.entities, expected.supervised.entities, atol=0, rtol=0)
 

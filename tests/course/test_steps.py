@@ -12,7 +12,7 @@ import torch
 
 from chapters import CHAPTERS
 from hetviz.analysis.links.queries import question_of
-from hetviz.analysis.links.training import Snapshot, settings_of
+from hetviz.analysis.links.training import LinkSnapshot, settings_of
 from hetviz.analysis.why_types.refresher import NAMES, PAIRS, refresher, vector_of
 from hetviz.course.facts.of_scene import SceneFacts
 from hetviz.course.facts.text import filled, holds, plain
@@ -130,7 +130,7 @@ def trained(scene):
     graph = SceneFacts(scene).graph
     run = start_links(graph, settings_of(graph, scene))
     run.finish()
-    return Snapshot.of(run.model_at(), run.best.number)
+    return LinkSnapshot.of(run.model_at(), run.best.number)
 
 
 def test_what_the_steps_say_of_trained_link_models():

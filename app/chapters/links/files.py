@@ -5,7 +5,7 @@ import base64
 from chapters.links.query import marks_of
 from chapters.links.study import LOADED, Loaded, Part, Study, study_of
 from hetviz.analysis.links.queries import relation_key
-from hetviz.analysis.links.training import Snapshot
+from hetviz.analysis.links.training import LinkSnapshot
 from hetviz.errors import InputError
 from hetviz.export.results import table_bytes
 from hetviz.figures.html import Child, action, el, setting
@@ -65,7 +65,7 @@ def _has_few_edges(study: Study, relations: tuple[Relation, ...]) -> bool:
     return rows <= _MOST_ROWS and scores * study.settings.width <= _MOST_PRODUCTS
 
 
-def _has_few_numbers(model: Snapshot) -> bool:
+def _has_few_numbers(model: LinkSnapshot) -> bool:
     return model.embedding.entities.numel() <= _MOST_NUMBERS
 
 
@@ -95,7 +95,7 @@ def _showing(loaded: Loaded) -> dict[str, object]:
     return loaded.menus | {"link_epoch": None, "constant": False}
 
 
-def _shown(visit: Visit) -> tuple[Study, Snapshot]:
+def _shown(visit: Visit) -> tuple[Study, LinkSnapshot]:
     study = study_of(Frame(), visit)
     if (model := study.trained(study.scene.leak)) is None:
         raise InputError("Train a model first.")
@@ -116,7 +116,7 @@ def _load(visit: Visit, text: str) -> History:
     if len(data := base64.b64decode(text)) > (largest := largest_file_in_an_action()):
         raise InputError(f"The page opens models of up to {largest // 10**6} MB.")
     model = link_model_from_bytes(data, visit.graph)
-    loaded = Loaded(visit.graph, model.settings, Snapshot.of(model, 0))
+    loaded = Loaded(visit.graph, model.settings, LinkSnapshot.of(model, 0))
     history = visit.history.set(_showing(loaded) | {"tab": "metrics"})
     LOADED[visit.visitor] = loaded
     return history

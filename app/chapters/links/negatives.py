@@ -5,7 +5,7 @@ from dataclasses import replace
 from chapters.controls import choice, flag, menu, primary
 from chapters.links.study import Part, Study, study_of
 from hetviz.analysis.links.negatives import positives, replacements
-from hetviz.analysis.links.training import Snapshot, settings_of
+from hetviz.analysis.links.training import LinkSnapshot, settings_of
 from hetviz.errors import InputError
 from hetviz.figures.html import action, el, notice, setting
 from hetviz.figures.links import negatives as figures
@@ -47,7 +47,7 @@ def _settings(study: Study) -> LinkSettings:
     return settings_of(study.graph, study.scene.but(link_loss=loss))
 
 
-def _draw(study: Study, model: Snapshot, edge: Edge, seed: int) -> Corruption:
+def _draw(study: Study, model: LinkSnapshot, edge: Edge, seed: int) -> Corruption:
     settings = _settings(study)
     return corrupt(
         model.supervised,

@@ -9,7 +9,7 @@ from hetviz.analysis.links.queries import LinkQuestion, question_of, why_another
 from hetviz.analysis.links.training import (
     FollowedLinks,
     LinkRun,
-    Snapshot,
+    LinkSnapshot,
     constant_snapshot,
     is_quick,
     settings_of,
@@ -51,7 +51,7 @@ class Loaded(NamedTuple):
 
     graph: Graph
     settings: LinkSettings
-    snapshot: Snapshot
+    snapshot: LinkSnapshot
 
     @property
     def menus(self) -> dict[str, object]:
@@ -82,13 +82,13 @@ class Study:
     split: LinkSplit
     question: LinkQuestion
     jobs: dict[bool, LinkJob | None]  # by whether they leak
-    loaded: Snapshot | None = None  # shown in place of any run
+    loaded: LinkSnapshot | None = None  # shown in place of any run
 
     def training(self, leak: bool) -> FollowedLinks | None:
         job = self.jobs.get(leak)
         return items[0][0] if job and (items := job.items) else None
 
-    def trained(self, leak: bool) -> Snapshot | None:
+    def trained(self, leak: bool) -> LinkSnapshot | None:
         """The scene's epoch; else the latest while stepping, and the best otherwise."""
         if self.loaded is not None:
             return self.loaded if leak == self.settings.leak else None
@@ -107,7 +107,7 @@ class Study:
         return f"{state} {done} of {planned} epochs" if done < planned else ""
 
     @property
-    def ranked(self) -> Snapshot | None:
+    def ranked(self) -> LinkSnapshot | None:
         """The model whose ranks are shown."""
         scene = self.scene
         return constant_snapshot(self.split) if scene.constant else self.trained(scene.leak)
@@ -117,7 +117,7 @@ class Study:
         encoder, decoder = self.settings.encoder, self.settings.score.title
         return decoder if encoder == "table" else f"{ENCODERS[encoder]} + {decoder}"
 
-    def name_of(self, model: Snapshot) -> str:
+    def name_of(self, model: LinkSnapshot) -> str:
         if model is constant_snapshot(self.split):
             return "The constant model"
         return self.model_name if model.epoch or self.loaded else f"Untrained {self.model_name}"

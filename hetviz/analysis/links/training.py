@@ -68,7 +68,7 @@ def _defaults(
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
+class LinkSnapshot:
     """A model at one epoch."""
 
     epoch: int
@@ -89,7 +89,7 @@ class Snapshot:
         return self.as_given.of_triples(self.split.is_scored(Split.TEST))
 
     @classmethod
-    def of(cls, model: LinkModel, epoch: int) -> "Snapshot":
+    def of(cls, model: LinkModel, epoch: int) -> "LinkSnapshot":
         embedding = model.embedding()
         supervised = embedding if model.encoder is None else model.embedding(Split.TRAIN)
         ranks = evaluate(embedding, model.split, as_given=True)
@@ -100,21 +100,21 @@ class Snapshot:
 
 
 @cached_on_first_argument(1)
-def constant_snapshot(split: LinkSplit) -> Snapshot:
+def constant_snapshot(split: LinkSplit) -> LinkSnapshot:
     """The model that scores everything 0. Every rival is tied, so nothing needs scoring."""
     numbering, triples = split.numbering, split.as_given(Split.TEST)
     counts = candidate_counts(numbering.both_queries(triples), split.all_facts, split.candidates)
     for_head = np.tile([False, True], len(triples))
     ranks = Ranks(numbering, triples.repeat(2, 0), for_head, 0 * counts, counts - 1, counts)
     embedding = Embedding.constant(numbering)
-    return Snapshot(0, embedding, embedding, ranks, split, {})
+    return LinkSnapshot(0, embedding, embedding, ranks, split, {})
 
 
-FollowedLinks = Followed[LinkModel, Snapshot]
+FollowedLinks = Followed[LinkModel, LinkSnapshot]
 
 
 @dataclass(frozen=True)
-class LinkRun(LiveRun[LinkModel, Snapshot]):
+class LinkRun(LiveRun[LinkModel, LinkSnapshot]):
     settings: LinkSettings
     history: int = field(default=HISTORY_BYTES, compare=False)  # bytes; it changes no number
 
@@ -133,21 +133,23 @@ class LinkRun(LiveRun[LinkModel, Snapshot]):
     def history_bytes(self, graph: Graph) -> int:
         return max(self.history, 1) * is_quick(graph)
 
-    def view(self, model: LinkModel, epoch: int) -> Snapshot:
-        return Snapshot.of(model, epoch)
+    def view(self, model: LinkModel, epoch: int) -> LinkSnapshot:
+        return LinkSnapshot.of(model, epoch)
 
-    def packed(self, view: Snapshot) -> Any:
+    def packed(self, view: LinkSnapshot) -> Any:
         """Without what the split and the settings already say."""
         distinct = dict.fromkeys([view.embedding, view.supervised])
         counts = [getattr(view.as_given, each.name) for each in fields(Ranks)[1:]]
         return [(e.entities, e.relations) for e in distinct], counts, view.weights
 
-    def unpacked(self, run: FollowedLinks, epoch: int, packed: Any) -> Snapshot:
+    def unpacked(self, run: FollowedLinks, epoch: int, packed: Any) -> LinkSnapshot:
         (pairs, counts, weights), split = packed, self.settings.split_of(run.graph)
         both = [Embedding(split.numbering, self.settings.score, *pair) for pair in pairs]
-        return Snapshot(epoch, both[0], both[-1], Ranks(split.numbering, *counts), split, weights)
+        return LinkSnapshot(
+            epoch, both[0], both[-1], Ranks(split.numbering, *counts), split, weights
+        )
 
-    def model_file(self, view: Snapshot) -> bytes:
+    def model_file(self, view: LinkSnapshot) -> bytes:
         return link_model_to_bytes(view.model(self.settings))
 
     def model_from_file(self, data: bytes, graph: Graph) -> LinkModel:
