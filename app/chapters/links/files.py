@@ -3,7 +3,7 @@
 import base64
 
 from chapters.links.query import marks_of
-from chapters.links.study import LOADED, Loaded, Part, Study, study_of
+from chapters.links.study import LOADED, LinkStudy, Loaded, Part, study_of
 from hetviz.analysis.links.queries import relation_key
 from hetviz.analysis.links.training import LinkSnapshot
 from hetviz.errors import InputError
@@ -28,7 +28,7 @@ _EXACT = (
 )
 
 
-def part(study: Study) -> Part:
+def part(study: LinkStudy) -> Part:
     title, marks = "How do I take the results with me?", marks_of(study, study.question)
     if (model := study.trained(study.scene.leak)) is None:
         return study.waiting(title, marks, _opening(study))
@@ -46,7 +46,7 @@ def part(study: Study) -> Part:
     return Part(title, el("p", answer), panel, marks)
 
 
-def _new_edges(study: Study) -> Child:
+def _new_edges(study: LinkStudy) -> Child:
     relations, key = study.split.predicted, EVERY_RELATION
     if not _has_few_edges(study, relations):
         relations = (study.question.relation,)
@@ -60,7 +60,7 @@ def _new_edges(study: Study) -> Child:
     return el("p", text), _downloads("predictions", key)
 
 
-def _has_few_edges(study: Study, relations: tuple[Relation, ...]) -> bool:
+def _has_few_edges(study: LinkStudy, relations: tuple[Relation, ...]) -> bool:
     rows, scores = effort(study.graph, relations)
     return rows <= _MOST_ROWS and scores * study.settings.width <= _MOST_PRODUCTS
 
@@ -82,7 +82,7 @@ def _too_large(option: str) -> Child:
     return el("p.empty", "This table is too large for the page. ", command, " writes it.")
 
 
-def _opening(study: Study) -> Child:
+def _opening(study: LinkStudy) -> Child:
     largest, kept = largest_file_in_an_action(), LOADED.get(study.visitor)
     chooser = el("input", type="file", data_upload=action("load"), data_most_bytes=largest)
     back = None
@@ -95,7 +95,7 @@ def _showing(loaded: Loaded) -> dict[str, object]:
     return loaded.menus | {"link_epoch": None, "constant": False}
 
 
-def _shown(visit: Visit) -> tuple[Study, LinkSnapshot]:
+def _shown(visit: Visit) -> tuple[LinkStudy, LinkSnapshot]:
     study = study_of(Frame(), visit)
     if (model := study.trained(study.scene.leak)) is None:
         raise InputError("Train a model first.")

@@ -2,7 +2,7 @@
 
 from chapters.controls import primary, slider
 from chapters.links.query import marks_of, rules
-from chapters.links.study import Part, Study
+from chapters.links.study import LinkStudy, Part
 from hetviz.analysis.links.queries import held_out
 from hetviz.analysis.links.rank_differences import is_clearly_above
 from hetviz.figures.html import Child, action, el, notice, setting
@@ -18,7 +18,7 @@ def _queries(count: int) -> str:
     return f"{count:,} {'query' if count == 1 else 'queries'}"
 
 
-def too_little(study: Study) -> Child:
+def too_little(study: LinkStudy) -> Child:
     """Why a teaching graph's honest score says little."""
     if not is_drawn_whole(study.graph):
         return None
@@ -27,7 +27,7 @@ def too_little(study: Study) -> Child:
     return el("p", el("small", text, el("button.link", "Try umls", data_do=setting(graph="umls"))))
 
 
-def part(study: Study) -> Part:
+def part(study: LinkStudy) -> Part:
     scene, title = study.scene, "How good is the ranking overall?"
     if (model := study.ranked) is None:
         return study.waiting(
@@ -63,14 +63,14 @@ def part(study: Study) -> Part:
     return Part(title, _answer(study, sentence, count, total), panel, marks)
 
 
-def _sum(study: Study, ranks: Ranks) -> Child:
+def _sum(study: LinkStudy, ranks: Ranks) -> Child:
     values = ranks.ranks(study.scene.ties, study.scene.filtered)
     terms = ["…"] * (len(values) > MOST_QUERIES)
     terms += [f"1/{rank_text(rank)}" for rank in values[-MOST_QUERIES:]]
     return el("span.formula.result", f"MRR = ({' + '.join(terms)}) / {len(values):,}")
 
 
-def _answer(study: Study, sentence: str, count: int, total: int) -> Child:
+def _answer(study: LinkStudy, sentence: str, count: int, total: int) -> Child:
     scene = study.scene
     if count < total:
         following = setting(queries_counted=count + 1, revealed=False)
@@ -88,7 +88,7 @@ def _answer(study: Study, sentence: str, count: int, total: int) -> Child:
     )
 
 
-def relations_part(study: Study) -> Part:
+def relations_part(study: LinkStudy) -> Part:
     scene, title = study.scene, "Which relations are easy to predict?"
     marks, options = marks_of(study, study.question), el("div.options", rules(scene))
     if (model := study.ranked) is None:

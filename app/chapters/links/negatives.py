@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from chapters.controls import choice, flag, menu, primary
-from chapters.links.study import Part, Study, study_of
+from chapters.links.study import LinkStudy, Part, study_of
 from hetviz.analysis.links.negatives import positives, replacements
 from hetviz.analysis.links.training import LinkSnapshot, settings_of
 from hetviz.errors import InputError
@@ -29,16 +29,16 @@ _MOST_DRAWS = 200
 _RAREST = 0.01  # from this rate up, the draws all but surely hold a true negative
 
 
-def _edges(study: Study) -> tuple[list[Edge], int]:
+def _edges(study: LinkStudy) -> tuple[list[Edge], int]:
     edges = positives(study.split, study.question.anchor, study.settings.encoder != "table")
     return edges, study.scene.positive if study.scene.positive < len(edges) else 0
 
 
-def _source(study: Study) -> Candidates:
+def _source(study: LinkStudy) -> Candidates:
     return "all" if study.scene.untyped else "typed"
 
 
-def _settings(study: Study) -> LinkSettings:
+def _settings(study: LinkStudy) -> LinkSettings:
     """Those that the shown loss would train with."""
     trained = study.settings.loss
     loss: SampledLoss = study.scene.sampled_loss or ("bce" if trained == "1-vs-all" else trained)
@@ -47,7 +47,7 @@ def _settings(study: Study) -> LinkSettings:
     return settings_of(study.graph, study.scene.but(link_loss=loss))
 
 
-def _draw(study: Study, model: LinkSnapshot, edge: Edge, seed: int) -> Corruption:
+def _draw(study: LinkStudy, model: LinkSnapshot, edge: Edge, seed: int) -> Corruption:
     settings = _settings(study)
     return corrupt(
         model.supervised,
@@ -62,7 +62,7 @@ def _draw(study: Study, model: LinkSnapshot, edge: Edge, seed: int) -> Corruptio
     )
 
 
-def part(study: Study) -> Part:
+def part(study: LinkStudy) -> Part:
     graph, scene, title = study.graph, study.scene, "Where do the wrong answers come from?"
     (edges, place), settings = _edges(study), _settings(study)
     edge, anchor = edges[place], study.question.anchor

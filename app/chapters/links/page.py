@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from chapters.controls import flag, menu, primary, switch
 from chapters.links import files, metrics, negatives, query, split, suggestions, training
-from chapters.links.study import ENCODERS, JOBS, Part, Study, study_of, train
+from chapters.links.study import ENCODERS, JOBS, LinkStudy, Part, study_of, train
 from chapters.shell import assemble, graph_view, open_tab, shown
 from hetviz.analysis.links.queries import relation_key
 from hetviz.analysis.links.training import predicted_relation, settings_of
@@ -25,7 +25,7 @@ from live.frame import Frame, Visit
 from live.jobs import job_controls
 from live.runs import stop_other_run
 
-_TABS: dict[str, tuple[str, Callable[[Study], Part]]] = {
+_TABS: dict[str, tuple[str, Callable[[LinkStudy], Part]]] = {
     "query": ("Rank a query", query.part),
     "split": ("Split and leak", split.part),
     "negatives": ("Negatives", negatives.part),
@@ -108,7 +108,7 @@ def _menus(visit: Visit) -> Html:
     )
 
 
-def _progress(study: Study) -> Html:
+def _progress(study: LinkStudy) -> Html:
     if study.loaded is not None:
         return el("small", "from your file")
     leak = study.scene.leak
@@ -124,7 +124,7 @@ def _progress(study: Study) -> Html:
     return join(epoch, controls, job is None and stop_other_run(study.visitor, JOBS[leak]))
 
 
-def _leak(study: Study) -> Html:
+def _leak(study: LinkStudy) -> Html:
     leak = study.scene.leak
     tip = "A common mistake: hiding an edge but leaving its inverse in the graph."
     return switch(
@@ -132,7 +132,7 @@ def _leak(study: Study) -> Html:
     )
 
 
-def _random(study: Study) -> Child:
+def _random(study: LinkStudy) -> Child:
     usual, tip = usual_origin(study.graph, study.split.predicted), "Deals the edges at random"
     if usual == "time" and not study.split.why_not_by_time:
         return flag("random split", study.scene, "random_split", f"{tip}, whatever their times.")
@@ -141,7 +141,7 @@ def _random(study: Study) -> Child:
     return is_offered and flag("random split", study.scene, "random_split", tip)
 
 
-def _legend(study: Study) -> Html:
+def _legend(study: LinkStudy) -> Html:
     graph, palette = study.graph, palette_of(study.graph)
     hint = "Click a node to ask about it."
     if not is_drawn_whole(graph):

@@ -3,7 +3,7 @@
 import json
 
 from chapters.controls import choice, flag, primary
-from chapters.links.study import Part, Study
+from chapters.links.study import LinkStudy, Part
 from hetviz.analysis.links import queries
 from hetviz.analysis.links.queries import LinkQuestion
 from hetviz.errors import InputError
@@ -37,7 +37,7 @@ def rules(scene: Scene) -> Html:
     )
 
 
-def question_menu(study: Study, chosen: LinkQuestion, with_tests: bool = True) -> Html:
+def question_menu(study: LinkStudy, chosen: LinkQuestion, with_tests: bool = True) -> Html:
     graph, split = study.graph, study.split
     places = queries.places_at(split, chosen.anchor)[: _MOST_LISTED * with_tests]
     listed = [queries.held_out(split, place) for place in places]
@@ -59,13 +59,13 @@ def ask_listed(visit: Visit, option: str) -> History:
     return visit.history.set({"node": query.anchor, "query": query, "revealed": False})
 
 
-def marks_of(study: Study, question: LinkQuestion) -> Marks:
+def marks_of(study: LinkStudy, question: LinkQuestion) -> Marks:
     edges = [question.edge] if question.edge else []
     found = queries.giveaway(study.split, question.edge)
     return Marks(question.anchor, edges, [leak_overlay(study.graph, found, True)] if found else [])
 
 
-def part(study: Study) -> Part:
+def part(study: LinkStudy) -> Part:
     graph, scene, split, question = study.graph, study.scene, study.split, study.question
     title = "Who fills the gap? ", el("span.target", words.filled(graph, question, "___", 20))
     marks, place = marks_of(study, question), queries.place_among_tests(split, question)
@@ -100,7 +100,7 @@ def part(study: Study) -> Part:
     return Part(title, (el("p", verdict, why), button), panel, marks)
 
 
-def _no_rank(study: Study, onward: str) -> Child:
+def _no_rank(study: LinkStudy, onward: str) -> Child:
     if test := queries.with_hidden_answer(study.split, study.question):
         text = "A test edge answers this query. Here are the candidates, best first."
         return el("p", text), primary("Rank the hidden answer", words.asking(study.graph, test))
@@ -108,7 +108,7 @@ def _no_rank(study: Study, onward: str) -> Child:
     return el("p", text), primary("Ask a test query", onward)
 
 
-def _why(study: Study, ranks: Ranks, place: int, onward: str) -> tuple[Child, Html]:
+def _why(study: LinkStudy, ranks: Ranks, place: int, onward: str) -> tuple[Child, Html]:
     scene, edge = study.scene, study.question.edge
     if scene.constant:
         return "Every score is tied.", primary("See its MRR", setting(tab="metrics"))
@@ -128,7 +128,7 @@ def _why(study: Study, ranks: Ranks, place: int, onward: str) -> tuple[Child, Ht
     return why, primary("See what the leak is worth", setting(tab="split"))
 
 
-def _among(study: Study, ranking: CandidateRanking) -> Html:
+def _among(study: LinkStudy, ranking: CandidateRanking) -> Html:
     relation = ranking.relation
     kind = relation.target if ranking.side == "tail" else relation.source
     if study.split.candidates == "all":

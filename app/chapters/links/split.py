@@ -2,7 +2,7 @@
 
 from chapters.controls import primary
 from chapters.links.metrics import too_little
-from chapters.links.study import Part, Study
+from chapters.links.study import LinkStudy, Part
 from hetviz.analysis.links.queries import giveaway, reversed_examples
 from hetviz.analysis.links.rank_differences import is_clearly_above
 from hetviz.figures.html import Child, action, el, setting
@@ -25,7 +25,7 @@ _TABLE = (
 )
 
 
-def part(study: Study) -> Part:
+def part(study: LinkStudy) -> Part:
     graph, scene, split, anchor = study.graph, study.scene, study.split, study.question.anchor
     stage = STAGES[scene.link_stage]
     scored = split.scored(stage)
@@ -50,7 +50,7 @@ def part(study: Study) -> Part:
     return Part("Is it enough to hide the test edges?", answer, panel, marks)
 
 
-def banner(study: Study) -> Child:
+def banner(study: LinkStudy) -> Child:
     """For every tab: how the edges were split, and a user's own split's two scores."""
     split, model, scores = study.split, study.trained(study.scene.leak), ""
     if model is not None and split.mirrored(Split.TEST).any():
@@ -64,7 +64,7 @@ def banner(study: Study) -> Child:
     return bool(note) and el("p.empty.link-origin", note, el("span.result", scores))
 
 
-def _comparison(study: Study) -> Child:
+def _comparison(study: LinkStudy) -> Child:
     split, honest, leaky = study.split, study.trained(False), study.trained(True)
     if honest is None:
         return None
@@ -87,7 +87,7 @@ def _redraw(draw: int) -> Child:
     return button("Draw another split", draw + 1, tip), draw > 0 and button("First split", 0)
 
 
-def _answer(study: Study) -> Child:
+def _answer(study: LinkStudy) -> Child:
     honest, leaky = study.trained(False), study.trained(True)
     if not study.scene.leak:
         leak = setting(leak=True, revealed=False)

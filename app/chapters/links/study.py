@@ -73,7 +73,7 @@ LOADED: WeakKeyDictionary[Visitor, Loaded] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
-class Study:
+class LinkStudy:
     frame: Frame
     visitor: Visitor
     graph: Graph
@@ -164,7 +164,7 @@ def train(visit: Visit, paused: bool = False) -> None:
             _start(visit, settings)
 
 
-def study_of(frame: Frame, visit: Visit) -> Study:
+def study_of(frame: Frame, visit: Visit) -> LinkStudy:
     """Raises `InputError` if the graph cannot be split."""
     graph, scene, runs = visit.graph, visit.scene, _runs(visit)
     settings, kept = runs[scene.leak], LOADED.get(visit.visitor)
@@ -175,7 +175,7 @@ def study_of(frame: Frame, visit: Visit) -> Study:
     if loaded is None:
         jobs = _jobs(frame, visit, runs)
     question = question_of(split, scene)
-    study = Study(frame, visit.visitor, graph, scene, settings, split, question, jobs, loaded)
+    study = LinkStudy(frame, visit.visitor, graph, scene, settings, split, question, jobs, loaded)
     notes = why_another(split, scene), _why_another_model(study), _why_another_epoch(study)
     for note in filter(None, notes):
         frame.note(note)
@@ -199,7 +199,7 @@ def _jobs(frame: Frame, visit: Visit, runs: dict[bool, LinkSettings]) -> dict[bo
     return jobs
 
 
-def _why_another_model(study: Study) -> str:
+def _why_another_model(study: LinkStudy) -> str:
     if study.scene.link_from_file and study.loaded is None:
         return (
             "An address cannot carry a model from a file, so this page trains one anew. "
@@ -211,7 +211,7 @@ def _why_another_model(study: Study) -> str:
     return ""
 
 
-def _why_another_epoch(study: Study) -> str:
+def _why_another_epoch(study: LinkStudy) -> str:
     wanted, leak = study.scene.link_epoch, study.scene.leak
     model, job = study.trained(leak), study.jobs[leak]
     if wanted is None or study.loaded or model is None or model.epoch == wanted:

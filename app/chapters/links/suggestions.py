@@ -3,7 +3,7 @@
 from chapters.controls import primary
 from chapters.links.metrics import too_little
 from chapters.links.query import question_menu
-from chapters.links.study import Part, Study
+from chapters.links.study import LinkStudy, Part
 from hetviz.analysis.links.queries import wish_of
 from hetviz.analysis.links.supporting_paths import best_supported, reasons, support
 from hetviz.figures.html import Html, el, notice, setting
@@ -24,7 +24,7 @@ _EXAMPLES = {
 _MEDICAL = {"compound", "disease", "drug"}
 
 
-def part(study: Study) -> Part:
+def part(study: LinkStudy) -> Part:
     graph, wish = study.graph, wish_of(study.split, study.scene)
     model = study.loaded or study.trained(False)
     is_unasked = study.scene.node is None and study.scene.query is None
@@ -84,7 +84,7 @@ def part(study: Study) -> Part:
     return Part(title, answer, panel, Marks(wish.anchor, overlays=[arrow], paths=paths))
 
 
-def _examples(study: Study) -> Html:
+def _examples(study: LinkStudy) -> Html:
     buttons = (
         el("button", text, data_do=setting(graph=graph))
         for graph, text in _EXAMPLES.items()

@@ -3,7 +3,7 @@
 from chapters.controls import number_field, primary, slider
 from chapters.links.negatives import LOSSES
 from chapters.links.query import marks_of
-from chapters.links.study import Part, Study
+from chapters.links.study import LinkStudy, Part
 from hetviz.analysis.links.training import is_quick
 from hetviz.figures.html import Child, action, el, notice, setting
 from hetviz.figures.links.metrics import curves
@@ -18,7 +18,7 @@ _ENCODERS = {
 }
 
 
-def part(study: Study) -> Part:
+def part(study: LinkStudy) -> Part:
     scene, frame, title = study.scene, study.frame, "Does it learn, or learn by heart?"
     marks = marks_of(study, study.question)
     if study.loaded is not None:
@@ -58,7 +58,7 @@ def part(study: Study) -> Part:
     return Part(title, (el("p", sentence), again, stepwise), panel, marks)
 
 
-def _recipe(study: Study) -> Child:
+def _recipe(study: LinkStudy) -> Child:
     settings = study.settings
     negatives = settings.loss != "1-vs-all" and f" with {settings.negatives} negatives per edge"
     recipe = el(
