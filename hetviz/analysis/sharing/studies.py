@@ -14,7 +14,7 @@ from hetviz.analysis.sharing.sweep import (
     SEEDS,
     Rarity,
     Sweep,
-    Trial,
+    SweepTrial,
     Variant,
     hears_rare,
     trial_of,
@@ -98,12 +98,12 @@ def compression_memory(graph: Graph) -> int:
 
 
 @dataclass(frozen=True)
-class SharingSweep(Experiment[Variant, Trial]):
+class SharingSweep(Experiment[Variant, SweepTrial]):
     study: str = "chosen"  # or the name of one with precomputed runs
 
     kind: ClassVar[str] = "sharing"
     seeds: ClassVar[int] = SEEDS
-    stored_as: ClassVar[TypeAdapter[Any]] = TypeAdapter(tuple[Trial, ...])
+    stored_as: ClassVar[TypeAdapter[Any]] = TypeAdapter(tuple[SweepTrial, ...])
 
     def variants(self, graph: Graph) -> list[Variant]:
         return variants_for(relation_count(graph))
@@ -111,11 +111,11 @@ class SharingSweep(Experiment[Variant, Trial]):
     def setup(self, graph: Graph, variant: Variant) -> tuple[Graph, Settings]:
         return graph, variant.applied_to(settings_for(graph))
 
-    def trial(self, variant: Variant, run: Run[Classifier], seconds: float) -> Trial:
+    def trial(self, variant: Variant, run: Run[Classifier], seconds: float) -> SweepTrial:
         return trial_of(variant, run, _rarity(run.model.graph)[1])
 
 
-def sweep_of(graph: Graph, trials: Iterable[Trial]) -> Sweep:
+def sweep_of(graph: Graph, trials: Iterable[SweepTrial]) -> Sweep:
     return Sweep(relation_count(graph), _rarity(graph)[0], tuple(trials))
 
 

@@ -35,7 +35,7 @@ class Variant(NamedTuple):
         return replace(settings, bases=bases, blocks=blocks)
 
 
-class Trial(NamedTuple):
+class SweepTrial(NamedTuple):
     """Accuracies at the epoch that validation chose."""
 
     variant: Variant
@@ -57,7 +57,7 @@ class Rarity(NamedTuple):
 class Sweep(NamedTuple):
     relations: int
     rarity: Rarity
-    trials: tuple[Trial, ...]
+    trials: tuple[SweepTrial, ...]
 
     @property
     def planned(self) -> int:
@@ -67,8 +67,8 @@ class Sweep(NamedTuple):
     def is_partial(self) -> bool:
         return len(self.trials) < self.planned
 
-    def by_variant(self) -> dict[Variant, list[Trial]]:
-        groups: dict[Variant, list[Trial]] = {}
+    def by_variant(self) -> dict[Variant, list[SweepTrial]]:
+        groups: dict[Variant, list[SweepTrial]] = {}
         for trial in self.trials:
             groups.setdefault(trial.variant, []).append(trial)
         return groups
@@ -117,7 +117,9 @@ def hears_rare(graph: Graph, settings: Settings) -> tuple[Rarity, Bool[np.ndarra
     return Rarity(limit, rare_relations, rare_nodes, len(tested) - rare_nodes), rarest <= limit
 
 
-def trial_of(variant: Variant, run: Run[Classifier], is_rare: Bool[np.ndarray, " nodes"]) -> Trial:
+def trial_of(
+    variant: Variant, run: Run[Classifier], is_rare: Bool[np.ndarray, " nodes"]
+) -> SweepTrial:
     model = run.model_at()
     answers = model.predict()
     is_right, tested = answers.predicted == answers.actual, answers.split == Split.TEST
@@ -130,4 +132,4 @@ def trial_of(variant: Variant, run: Run[Classifier], is_rare: Bool[np.ndarray, "
     train, valid, test = (accuracy(answers.split == part) for part in Split)
     groups = (tested & is_rare, tested & ~is_rare)
     rare, common = (accuracy(rows) if rows.any() else None for rows in groups)
-    return Trial(variant, parameters, train, valid, test, rare, common)
+    return SweepTrial(variant, parameters, train, valid, test, rare, common)

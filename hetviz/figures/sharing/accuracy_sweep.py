@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hetviz.analysis.points import points, signed
-from hetviz.analysis.sharing.sweep import SEEDS, Sweep, Trial, Variant
+from hetviz.analysis.sharing.sweep import SEEDS, Sweep, SweepTrial, Variant
 from hetviz.figures.charts import Chart, axis, chart, rounded
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.numbers import counted
@@ -97,7 +97,7 @@ def sweep_chart(sweep: Sweep, true_bases: int | None = None) -> Chart:
     )
 
 
-def _label(variant: Variant, trial: Trial) -> dict[str, Any]:
+def _label(variant: Variant, trial: SweepTrial) -> dict[str, Any]:
     """Along the top for bases and along the bottom for the rest, clear of the curves."""
     on_top = variant.kind == "bases"
     text = ("B = 1" if variant.size == 1 else str(variant.size)) if on_top else variant.name
