@@ -22,7 +22,7 @@ from hetviz.layers.han import HANLayer
 from hetviz.layers.routes import MetapathWiring
 from hetviz.training.classifier import Classification, Classifier
 from hetviz.training.defaults import default_settings
-from hetviz.training.encoder import Batch
+from hetviz.training.encoder import EncoderBatch
 from hetviz.training.loop import Run
 from hetviz.training.settings import Settings
 
@@ -69,7 +69,7 @@ class Side(Classification):
         return model
 
 
-def _dense_batch(model: Classifier, wanted: Mapping[str, Tensor]) -> Batch:
+def _dense_batch(model: Classifier, wanted: Mapping[str, Tensor]) -> EncoderBatch:
     batch = Classifier.batch(model, wanted)
     batch.raw["movie"] = torch.tensor(model.graph.nodes["movie"].features)
     return batch

@@ -15,7 +15,7 @@ from hetviz.layers.decomposition import BasisWeights
 from hetviz.layers.kernels.layout import NodeLayout
 from hetviz.layers.stages import receivers, receiving
 from hetviz.training.classifier import Classification, Classifier
-from hetviz.training.encoder import Batch
+from hetviz.training.encoder import EncoderBatch
 from hetviz.training.features import feature_matrix
 from hetviz.training.settings import Settings
 
@@ -98,7 +98,7 @@ class PyGClassification(Classification):
         return model
 
 
-def _dense_batch(model: Classifier, wanted: Mapping[str, np.ndarray]) -> Batch:
+def _dense_batch(model: Classifier, wanted: Mapping[str, np.ndarray]) -> EncoderBatch:
     batch = Classifier.batch(model, wanted)
     for t, rows in batch.stages[0].kept.items():
         if columns := model.plan.columns[t]:

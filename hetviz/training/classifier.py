@@ -16,7 +16,7 @@ from hetviz.layers.parameters import glorot
 from hetviz.models.edited import numbered
 from hetviz.models.sums import Summands, WeightedSum, constant, linear
 from hetviz.training.adam import Adam
-from hetviz.training.encoder import Batch, Encoder
+from hetviz.training.encoder import Encoder, EncoderBatch
 from hetviz.training.features import plan_inputs
 from hetviz.training.labels import Labels, labels_of
 from hetviz.training.metrics import accuracy, macro_f1
@@ -101,7 +101,7 @@ class Classifier(Encoder):
         pairs = zip(self.classes, self.readout(output).softmax(0).tolist(), strict=True)
         return dict(sorted(pairs, key=lambda pair: -pair[1]))
 
-    def forward(self, batch: Batch, noise: torch.Generator | None = None) -> Tensor:
+    def forward(self, batch: EncoderBatch, noise: torch.Generator | None = None) -> Tensor:
         return self.readout(self.encode(batch, noise)[self.labels.node_type], noise)
 
     @torch.no_grad()
@@ -133,7 +133,7 @@ class Classification:
         self.labels = labels_of(graph, settings.predict)
         split = split_for(self.labels, settings)
         self._train, self._valid, self._test = (np.flatnonzero(split == part) for part in Split)
-        self._batches: dict[bytes, tuple[Batch, Tensor]] = {}
+        self._batches: dict[bytes, tuple[EncoderBatch, Tensor]] = {}
 
     def build(self, generator: torch.Generator) -> Classifier:
         return Classifier(self.graph, self.settings, generator)
@@ -172,7 +172,9 @@ class Classification:
         actual = self.labels.actual
         return float((actual[self._test] == np.bincount(actual[self._train]).argmax()).mean())
 
-    def _batch(self, model: Classifier, rows: Int[np.ndarray, " rows"]) -> tuple[Batch, Tensor]:
+    def _batch(
+        self, model: Classifier, rows: Int[np.ndarray, " rows"]
+    ) -> tuple[EncoderBatch, Tensor]:
         if (key := rows.tobytes()) not in self._batches:
             batch = model.batch({self.labels.node_type: rows})
             self._batches[key] = batch, torch.from_numpy(self.labels.actual[rows])

@@ -29,7 +29,7 @@ _SPARSE_BELOW = 0.1  # the share of non-zero features
 Raw = dict[str, Tensor | Sparse]
 
 
-class Batch(NamedTuple):
+class EncoderBatch(NamedTuple):
     """All that the encoder reads to reach some nodes. It holds no weights, so models share it."""
 
     raw: Raw
@@ -57,7 +57,7 @@ class Encoder(Network):
         super().__init__(graph, spec, [spec.layer(s, settings, generator) for s in each], arrows)
         self.settings, self.plan, self.projection, self.wiring = settings, plan, projection, wiring
 
-    def batch(self, wanted: Mapping[str, Rows]) -> Batch:
+    def batch(self, wanted: Mapping[str, Rows]) -> EncoderBatch:
         """Only the nodes and arrows that can reach the wanted nodes."""
         stages: Sequence[Wiring] = (
             self.wiring.stages(wanted, len(self.layers))
@@ -65,9 +65,11 @@ class Encoder(Network):
             else prune(self.wiring, wanted, len(self.layers))
         )
         kept = stages[0].kept or {}
-        return Batch({t: _take(self._raw(t), rows) for t, rows in kept.items()}, stages)
+        return EncoderBatch({t: _take(self._raw(t), rows) for t, rows in kept.items()}, stages)
 
-    def encode(self, batch: Batch, noise: torch.Generator | None = None) -> dict[str, Tensor]:
+    def encode(
+        self, batch: EncoderBatch, noise: torch.Generator | None = None
+    ) -> dict[str, Tensor]:
         """The wanted nodes' vectors, with dropout if given a generator for it."""
         h = self._project(batch.raw)
         for layer, stage in zip(self.layers, batch.stages, strict=True):

@@ -15,7 +15,7 @@ from hetviz.links.embedding import Embedding
 from hetviz.links.new_edges import TOP, new_edges
 from hetviz.links.ranking import Ranks, evaluate
 from hetviz.links.splits import LinkSplit, relations_named
-from hetviz.training.encoder import Batch, Encoder
+from hetviz.training.encoder import Encoder, EncoderBatch
 from hetviz.training.features import plan_inputs
 from hetviz.training.links.averaging import Averaging
 from hetviz.training.links.settings import LinkSettings
@@ -40,7 +40,9 @@ class GraphEncoder(Encoder):
             last.relu = False  # an embedding needs both signs
 
     def forward(self, wiring: Wiring, noise: torch.Generator | None = None) -> Tensor:
-        whole = Batch({t: self._raw(t) for t in self.graph.nodes}, [wiring] * len(self.layers))
+        whole = EncoderBatch(
+            {t: self._raw(t) for t in self.graph.nodes}, [wiring] * len(self.layers)
+        )
         h = self.encode(whole, noise)
         return torch.cat([h[t] for t in self.graph.nodes])
 
