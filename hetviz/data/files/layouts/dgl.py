@@ -17,17 +17,17 @@ from hetviz.errors import InputError
 NAME = "DGL's CSVDataset"
 
 
-class _Part(BaseModel, coerce_numbers_to_str=True):
+class _ListedFile(BaseModel, coerce_numbers_to_str=True):
     file_name: str
     graph_id_field: str = "graph_id"
 
 
-class _Nodes(_Part):
+class _Nodes(_ListedFile):
     ntype: str = "node"
     node_id_field: str = "node_id"
 
 
-class _Edges(_Part):
+class _Edges(_ListedFile):
     etype: tuple[str, str, str] = ("node", "edge", "node")
     src_id_field: str = "src_id"
     dst_id_field: str = "dst_id"
@@ -88,7 +88,7 @@ def _meta(folder: Folder, file: File) -> _Meta:
         ) from None
 
 
-def _table(folder: Folder, part: _Part, separator: str) -> Table:
+def _table(folder: Folder, part: _ListedFile, separator: str) -> Table:
     if len(separator := separator.replace("\\t", "\t")) != 1 or separator in '"\r\n\0':
         raise InputError(f"meta.yaml: the separator should be one character, not {separator!r}.")
     table = folder.table(folder.need(part.file_name.removeprefix("./")), separator, header=True)
