@@ -108,7 +108,7 @@ def test_han_says_when_it_does_not_follow_the_links_metapath():
 def test_types_win_only_beyond_the_range_of_the_seeds_and_a_partial_run_says_so(monkeypatch):
     accuracies = {True: [(0.5, 0.9), (0.6, 1.0)], False: [(0.90, 0.94), (0.96, 0.99)]}
     outcomes = [
-        contest.Outcome(matter, model, 10, seeds[seed][model == "RGCN"])
+        contest.ContestScore(matter, model, 10, seeds[seed][model == "RGCN"])
         for seed in range(2)
         for matter, seeds in accuracies.items()
         for model in contest.MODELS

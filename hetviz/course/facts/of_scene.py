@@ -129,7 +129,7 @@ class SceneFacts:
         return {part.name.lower(): len(labels.rows(part)) for part in Split}
 
     @property
-    def both(self) -> han_magnn.Comparison:
+    def both(self) -> han_magnn.HanAndMagnn:
         scene, setup = self.scene, setup_of(self.graph, self.scene)
         assert setup is not None
         models = untrained(self.graph, tuple(setup.routes), scene.instance_encoder, scene.seed)
