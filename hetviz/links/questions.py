@@ -13,7 +13,7 @@ from hetviz.links.embedding import Embedding
 from hetviz.links.losses import sampled_terms
 from hetviz.links.negatives import Corrupter
 from hetviz.links.ranking import need_finite, tie_share
-from hetviz.links.splits import EdgeRole, LinkSplit
+from hetviz.links.splits import LinkSplit, Role
 from hetviz.links.triples import Mask
 from hetviz.scene.link_choices import SIDES, Candidates, Loss, Side, Ties
 
@@ -22,7 +22,7 @@ from hetviz.scene.link_choices import SIDES, Candidates, Loss, Side, Ties
 class Candidate:
     node: Node
     score: float
-    role: EdgeRole | None  # of the edge that it would make, if the graph has it
+    role: Role | None  # of the edge that it would make, if the graph has it
     fits_type: bool
 
 
@@ -133,7 +133,7 @@ class Negative:
     score: float
     loss: float  # its part of the triple's loss
     fits_type: bool
-    role: EdgeRole | None  # set if it is in fact true: a validation or test edge
+    role: Role | None  # set if it is in fact true: a validation or test edge
 
 
 @dataclass(frozen=True)

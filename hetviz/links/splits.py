@@ -22,7 +22,7 @@ _FEWEST = 4  # one fact for each role
 _NO_FOLD = -1
 
 
-class EdgeRole(IntEnum):
+class Role(IntEnum):
     MESSAGE = 0
     SUPERVISION = 1
     VALID = 2
@@ -65,17 +65,17 @@ class LinkSplit:
     def roles(self) -> Rows:
         """`Role` values, while the first fold supervises."""
         roles = np.where(self.parts == Split.TRAIN, self.folds == 0, self.parts + 1)
-        return np.where(self.leak & self._is_twin, EdgeRole.MESSAGE, roles)
+        return np.where(self.leak & self._is_twin, Role.MESSAGE, roles)
 
     @cached_property
-    def counts(self) -> dict[EdgeRole, int]:
+    def counts(self) -> dict[Role, int]:
         """The edges in each role, twins included."""
-        return {role: int((self.roles == role).sum()) for role in EdgeRole}
+        return {role: int((self.roles == role).sum()) for role in Role}
 
-    def role_of(self, edge: Edge) -> EdgeRole | None:
+    def role_of(self, edge: Edge) -> Role | None:
         """Of a stored edge or its inverse. None if the graph has no such edge."""
         place = self.place_of(edge)
-        return None if place is None else EdgeRole(self.roles[place])
+        return None if place is None else Role(self.roles[place])
 
     def place_of(self, edge: Edge) -> int | None:
         for arrow in (edge, self.graph.opposite(edge)):

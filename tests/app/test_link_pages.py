@@ -16,7 +16,7 @@ from hetviz.data.load import named_graph
 from hetviz.graph import Edge, EdgeSet, Graph, Node, NodeSet, Relation, Split
 from hetviz.links.embedding import Embedding
 from hetviz.links.ranking import evaluate
-from hetviz.links.splits import EdgeRole, split_links
+from hetviz.links.splits import Role, split_links
 from hetviz.scene import Scene
 from hetviz.scene.history import History
 from hetviz.scene.link_choices import TIES
@@ -119,7 +119,7 @@ def test_replacements_equal_a_loop_over_every_node():
         made = [Edge(r, row, edge.target_row) for row in range(sizes[r.source])]
         made += [Edge(r, edge.source_row, row) for row in range(sizes[r.target])]
         roles = [split.role_of(other) for other in made]
-        hidden, wrong = roles.count(EdgeRole.VALID) + roles.count(EdgeRole.TEST), 40 - len(made)
+        hidden, wrong = roles.count(Role.VALID) + roles.count(Role.TEST), 40 - len(made)
         assert replacements(split, edge, "typed")[:3] == (roles.count(None) + hidden, 0, hidden)
         assert replacements(split, edge, "all")[:3] == (
             roles.count(None) + hidden + wrong,

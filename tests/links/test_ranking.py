@@ -15,7 +15,7 @@ from hetviz.links.losses import sampled_loss
 from hetviz.links.questions import ask, corrupt
 from hetviz.links.ranking import chance, evaluate
 from hetviz.links.scores import ComplEx, DistMult
-from hetviz.links.splits import EdgeRole, split_links
+from hetviz.links.splits import Role, split_links
 from hetviz.scene.link_choices import TIES
 from tests.links.cases import LIKES, graph_of, treacherous_graphs
 
@@ -42,7 +42,7 @@ def test_filtering_strikes_out_training_and_validation_facts():
     assert (ranks.ranks(filtered=False)[0], ranks.ranks()[0]) == (3, 1)
     assert ranks.metrics()["mean_rank"] == ranks.metrics()["mrr"] == 1
     answer = ask(embedding, split, Node("a", 0), LIKES, candidates="typed")
-    assert [c.role for c in answer.top(9)][1:] == [EdgeRole.VALID, EdgeRole.TEST, None]
+    assert [c.role for c in answer.top(9)][1:] == [Role.VALID, Role.TEST, None]
     assert answer.standing(Node("b", 2)).struck_above == 2
     assert [c.node for c in answer.suggestions(5)] == [Node("b", 3)]
 
@@ -129,8 +129,8 @@ def test_a_corruption_adds_up_to_its_loss_and_marks_true_negatives(loss):
     expected = sampled_loss(loss, torch.tensor([0.9]), scores, 1).item()
     assert shown.loss == pytest.approx(expected, abs=1e-6)
     tails = {n.node: (n.role, n.fits_type) for n in shown.negatives if n.side == "tail"}
-    assert tails[Node("b", 1)] == (EdgeRole.VALID, True) and tails[Node("b", 2)] == (
-        EdgeRole.TEST,
+    assert tails[Node("b", 1)] == (Role.VALID, True) and tails[Node("b", 2)] == (
+        Role.TEST,
         True,
     )
     assert tails[Node("a", 1)] == (None, False) and Node("b", 0) not in tails

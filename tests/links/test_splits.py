@@ -11,7 +11,7 @@ from hetviz.graph import Edge, Relation, Split
 from hetviz.links import negatives, twins
 from hetviz.links.leaks import giveaways, reversed_in_training
 from hetviz.links.negatives import Corrupter
-from hetviz.links.splits import EdgeRole, split_links
+from hetviz.links.splits import Role, split_links
 from hetviz.links.triples import Answers, Numbering
 from tests.links.cases import KNOWS, LIKES, graph_of, random_pairs, treacherous_graphs
 
@@ -63,7 +63,7 @@ def test_an_undirected_path_keeps_three_pairs():
     for stage in (Split.VALID, Split.TEST):
         (edge,) = split.edges(split.scored(stage))
         assert not wiring.has(edge) and not wiring.has(graph.opposite(edge))
-        assert split.role_of(graph.opposite(edge)) == EdgeRole[stage.name]
+        assert split.role_of(graph.opposite(edge)) == Role[stage.name]
     assert split.wiring(Split.TEST).edges[KNOWS].shape == (2, 8)
 
 
@@ -103,7 +103,7 @@ def test_a_published_split_is_used_as_given():
 def test_a_published_split_without_validation_gets_one_from_train():
     edges, parts = {LIKES: random_pairs(0, 25, 8, 8)}, [Split.TRAIN] * 20 + [Split.TEST] * 5
     split = split_links(graph_of({"a": 8, "b": 8}, edges, splits={LIKES: parts}))
-    assert (len(split.training), split.counts[EdgeRole.VALID], split.counts[EdgeRole.TEST]) == (
+    assert (len(split.training), split.counts[Role.VALID], split.counts[Role.TEST]) == (
         17,
         3,
         5,
@@ -113,7 +113,7 @@ def test_a_published_split_without_validation_gets_one_from_train():
 def test_codex_counts_its_reversed_test_triples(shared, monkeypatch):
     monkeypatch.setenv("HETVIZ_DATA", str(shared / "data"))
     split = split_links(load("codex-s"))
-    assert (reversed_in_training(split), split.counts[EdgeRole.TEST]) == (254, 1828)
+    assert (reversed_in_training(split), split.counts[Role.TEST]) == (254, 1828)
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from hetviz.data.load import load
 from hetviz.graph import Edge, Relation, Split
 from hetviz.links.leaks import giveaways
 from hetviz.links.notes import split_notes
-from hetviz.links.splits import EdgeRole, split_links
+from hetviz.links.splits import Role, split_links
 from hetviz.links.timeline import edge_times
 from hetviz.training.links.defaults import default_link_settings
 from hetviz.training.links.runs import start_links
@@ -71,7 +71,7 @@ def test_the_leak_leaves_other_relations_later_edges_out():
     for leak in (False, True):
         split = split_links(graph, "likes", leak=leak)
         assert split.wiring(Split.TEST).edges[KNOWS].tolist() == [[0], [1]]
-        assert split.role_of(Edge(KNOWS, 2, 3)) == EdgeRole.TEST
+        assert split.role_of(Edge(KNOWS, 2, 3)) == Role.TEST
         assert ("No edge carries messages" in " ".join(split_notes(split))) != leak
 
 

@@ -16,7 +16,7 @@ from hetviz.figures.palette import FAINT
 from hetviz.graph import Split
 from hetviz.links.leaks import reversed_in_training
 from hetviz.links.notes import origin_note
-from hetviz.links.splits import EdgeRole, LinkSplit
+from hetviz.links.splits import LinkSplit, Role
 
 _MOST_EDGES = 5
 _TABLE = (
@@ -71,7 +71,7 @@ def _comparison(study: LinkStudy) -> Child:
     rows = [("with the leak", LEAK, leaky.ranks.metrics())] if leaky else []
     if not split.is_all_mirrored():
         title = "as published" if split.origin == "published" else "honest"
-        rows.append((title, ROLE_COLOURS[EdgeRole.TEST], honest.ranks.metrics()))
+        rows.append((title, ROLE_COLOURS[Role.TEST], honest.ranks.metrics()))
     rows.append(("chance", FAINT, honest.ranks.chance()))
     if split.mirrored(Split.TEST).any():
         rows.append(("as given, with the mirrored", LEAK, honest.as_given.metrics()))

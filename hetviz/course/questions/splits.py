@@ -18,15 +18,15 @@ from hetviz.figures.questions.picture import Line, Picture, Stroke, lines, whole
 from hetviz.graph import Edge, Graph, Node, Split
 from hetviz.links.leaks import giveaways
 from hetviz.links.negatives import Corrupter
-from hetviz.links.splits import EdgeRole, LinkSplit, split_links
+from hetviz.links.splits import LinkSplit, Role, split_links
 from hetviz.scene.link_choices import SIDES
 from hetviz.scene.link_prediction import EVERY_RELATION
 
 _DASHES = {
-    EdgeRole.MESSAGE: "",
-    EdgeRole.SUPERVISION: "12 3 2 3",
-    EdgeRole.VALID: "2 4",
-    EdgeRole.TEST: "8 6",
+    Role.MESSAGE: "",
+    Role.SUPERVISION: "12 3 2 3",
+    Role.VALID: "2 4",
+    Role.TEST: "8 6",
 }
 _STAGES = {
     Split.TRAIN: ("train", "during training", "the message edges alone"),
@@ -49,13 +49,13 @@ def _split(random: Random) -> tuple[LinkSplit, str]:
     return split_links(graph_named(name), relation), relation or EVERY_RELATION
 
 
-def _role(split: LinkSplit, edge: Edge) -> EdgeRole:
+def _role(split: LinkSplit, edge: Edge) -> Role:
     role = split.role_of(edge)
     assert role is not None
     return role
 
 
-def _role_line(edge: Edge, role: EdgeRole, label: str = "") -> Line:
+def _role_line(edge: Edge, role: Role, label: str = "") -> Line:
     return Line(edge, Stroke(ROLE_NAMES[role], ROLE_COLOURS[role], _DASHES[role]), "bold", label)
 
 
@@ -89,7 +89,7 @@ def message_edges(random: Random) -> Problem | None:
     if not right or len(set(roles.values())) < 3:
         return None
     (key, when, which), name = _STAGES[stage], graph.name_of(node)
-    scored = EdgeRole(stage + 1)
+    scored = Role(stage + 1)
 
     def why_not(other: Node) -> str:
         who, role = graph.name_of(other), roles.get(other)
@@ -107,9 +107,9 @@ def message_edges(random: Random) -> Problem | None:
         "Those are the scored edges, as if each stage had a separate graph. "
         "Messages come from other edges.": [u for u, role in roles.items() if role == scored],
     }
-    if stage != Split.TRAIN and len(
-        first := [u for u in right if roles[u] == EdgeRole.MESSAGE]
-    ) < len(right):
+    if stage != Split.TRAIN and len(first := [u for u in right if roles[u] == Role.MESSAGE]) < len(
+        right
+    ):
         mistakes[
             "Those are the training stage's. An edge that an earlier stage scored now joins them."
         ] = first
@@ -162,7 +162,7 @@ def planted_leak(random: Random) -> Problem | None:
     suspects = lines(graph, list(letters), among=kept, labels=letters)
     found = [
         *(line._replace(weight="faint", label="") for line in suspects if line.edge != leak.arrow),
-        _role_line(leak.scored, EdgeRole.TEST),
+        _role_line(leak.scored, Role.TEST),
         Line(leak.arrow, Stroke("leak", LEAK), "bold", f"{letters[leak.arrow]}: leak", bend=0.6),
     ]
     return Problem(

@@ -24,7 +24,7 @@ from hetviz.figures.palette import NEUTRAL, SERIES, palette_of
 from hetviz.figures.table import Cell, Column, Table, cell
 from hetviz.graph import Graph, Relation
 from hetviz.links.ranking import HITS, Ranks
-from hetviz.links.splits import EdgeRole
+from hetviz.links.splits import Role
 from hetviz.scene.link_choices import Ties
 from hetviz.training.loop import Epoch
 
@@ -105,7 +105,7 @@ def running_chart(ranks: Ranks, total: int, ties: Ties, filtered: bool) -> Chart
     x, luck = (places + 1).tolist(), ranks.chance(filtered)
     lines = []
     styles = {
-        "mrr": (ROLE_COLOURS[EdgeRole.TEST], "solid", "dot"),
+        "mrr": (ROLE_COLOURS[Role.TEST], "solid", "dot"),
         "hits@3": (SERIES[4], "dash", "dashdot"),
     }
     for key, (colour, dash, by_chance) in styles.items():
@@ -131,7 +131,7 @@ def by_relation(
         table.add(
             el("button.link", r.name, data_do=_first_query(graph, parts[r])),
             len(parts[r]),
-            bar(scores[r]["mrr"], ROLE_COLOURS[EdgeRole.TEST]),
+            bar(scores[r]["mrr"], ROLE_COLOURS[Role.TEST]),
             *_cells(scores[r]),
             parts[r].chance(filtered)["mrr"],
         )
@@ -160,8 +160,8 @@ def curves(epochs: Sequence[Epoch], planned: int, shown: int, luck: float) -> tu
         return [
             _line(title, x, rounded([getattr(e, field) for e in epochs]), ROLE_COLOURS[role], dash)
             for title, field, role, dash in (
-                ("training", training, EdgeRole.SUPERVISION, "solid"),
-                ("validation", validation, EdgeRole.VALID, "dot"),
+                ("training", training, Role.SUPERVISION, "solid"),
+                ("validation", validation, Role.VALID, "dot"),
             )
         ]
 

@@ -20,7 +20,7 @@ from hetviz.figures.palette import NEUTRAL, SERIES
 from hetviz.figures.table import Column, Table, cell
 from hetviz.graph import Edge, Graph, Node
 from hetviz.links.questions import Corruption, Negative
-from hetviz.links.splits import EdgeRole
+from hetviz.links.splits import Role
 
 NEGATIVE = SERIES[4]
 _TIPS = {
@@ -79,7 +79,7 @@ def corrupted(graph: Graph, corruption: Corruption) -> Html:
         "",
         Column(cells="td.result", name="remark"),
     )
-    true = bar(own, ROLE_COLOURS[EdgeRole.SUPERVISION], 0, most), cell("td", "the true edge")
+    true = bar(own, ROLE_COLOURS[Role.SUPERVISION], 0, most), cell("td", "the true edge")
     table.add(fact(graph, edge, 18), corruption.score, own, *true, row="tr.sought")
     for place, negative in enumerate(corruption.negatives):
         new, (head, tail) = el("mark", name(graph, negative.node, 18)), _ends(edge, negative)

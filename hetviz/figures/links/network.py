@@ -9,10 +9,10 @@ from hetviz.figures.links.words import ROLE_COLOURS, ROLE_NAMES, name, role_link
 from hetviz.figures.network import Drawing, Emphasis, draw_network
 from hetviz.figures.palette import NEUTRAL, palette_of
 from hetviz.graph import Edge, Graph, Node, Relation
-from hetviz.links.splits import EdgeRole, LinkSplit
+from hetviz.links.splits import LinkSplit, Role
 from hetviz.scene import Scene
 
-_DASHES = {EdgeRole.SUPERVISION: [14, 6, 1, 6], EdgeRole.VALID: [2, 5], EdgeRole.TEST: [8, 7]}
+_DASHES = {Role.SUPERVISION: [14, 6, 1, 6], Role.VALID: [2, 5], Role.TEST: [8, 7]}
 
 
 class Overlay(NamedTuple):
@@ -32,9 +32,7 @@ class Marks:
     target: Node
     stressed: Sequence[Edge] = ()
     overlays: Sequence[Overlay] = ()
-    last_role: EdgeRole = (
-        EdgeRole.TEST
-    )  # later roles are absent at this stage, and nearly invisible
+    last_role: Role = Role.TEST  # later roles are absent at this stage, and nearly invisible
     paths: Sequence[Sequence[Edge]] = ()  # on a large graph, these are drawn instead
 
 
@@ -46,8 +44,8 @@ def split_network(split: LinkSplit, marks: Marks, more: tuple[str, ...] = ()) ->
     stressed = {e for edge in (*marks.stressed, *along) for e in (edge, graph.opposite(edge))}
 
     def style(edge: Edge) -> dict[str, Any]:
-        role = split.role_of(edge) or EdgeRole.MESSAGE
-        width, opacity = (1.2, 0.5) if role == EdgeRole.MESSAGE else (2, 0.85)
+        role = split.role_of(edge) or Role.MESSAGE
+        width, opacity = (1.2, 0.5) if role == Role.MESSAGE else (2, 0.85)
         if edge in stressed:
             width, opacity = 4, 1
         elif role > marks.last_role or along:

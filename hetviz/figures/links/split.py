@@ -11,10 +11,10 @@ from hetviz.figures.table import Column, Table, cell
 from hetviz.graph import Edge, Graph, Split
 from hetviz.links.leaks import Giveaway
 from hetviz.links.notes import origin_note, split_notes
-from hetviz.links.splits import EdgeRole, LinkSplit
+from hetviz.links.splits import LinkSplit, Role
 
 STAGES = {"train": Split.TRAIN, "valid": Split.VALID, "test": Split.TEST}
-SCORED = {Split.TRAIN: EdgeRole.SUPERVISION, Split.VALID: EdgeRole.VALID, Split.TEST: EdgeRole.TEST}
+SCORED = {Split.TRAIN: Role.SUPERVISION, Split.VALID: Role.VALID, Split.TEST: Role.TEST}
 _TITLES = {"train": "Train", "valid": "Validate", "test": "Test"}
 _KINDS = {"inverse": "its inverse", "reverse": "its reverse", "twin": "another relation"}
 
@@ -28,7 +28,7 @@ def stages(split: LinkSplit, chosen: str) -> Html:
     table = Table("stages", first, "these edges carry messages", "these are scored")
     for key, stage in STAGES.items():
         seen = min(stage + 1, 2) if split.is_given else stage + 1
-        carriers = [(place > 0 and " + ", role(EdgeRole(place))) for place in range(seen)]
+        carriers = [(place > 0 and " + ", role(Role(place))) for place in range(seen)]
         mirrored = stage != Split.TRAIN and int((~split.is_scored(stage)).sum())
         left_out = mirrored > 0 and el("small", f" and not the {mirrored:,} mirrored")
         count = len(split.scored(stage))

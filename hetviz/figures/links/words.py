@@ -9,17 +9,17 @@ from hetviz.figures.layout import shortened
 from hetviz.figures.palette import NEUTRAL, SERIES, palette_of
 from hetviz.figures.table import Cell, Column, Table, cell
 from hetviz.graph import Edge, Graph, Node
-from hetviz.links.splits import EdgeRole
+from hetviz.links.splits import Role
 
 LEAK = SERIES[2]
-ROLE_COLOURS = dict(zip(EdgeRole, (NEUTRAL, SERIES[0], SERIES[3], SERIES[5]), strict=True))
-ROLE_NAMES = dict(zip(EdgeRole, ("message", "supervision", "validation", "test"), strict=True))
+ROLE_COLOURS = dict(zip(Role, (NEUTRAL, SERIES[0], SERIES[3], SERIES[5]), strict=True))
+ROLE_NAMES = dict(zip(Role, ("message", "supervision", "validation", "test"), strict=True))
 _ROLE_TIPS = {
-    EdgeRole.MESSAGE: "Carries messages while training. An embedding table learns it as a fact.",
-    EdgeRole.SUPERVISION: "The loss asks for it, so meanwhile it carries no message. "
+    Role.MESSAGE: "Carries messages while training. An embedding table learns it as a fact.",
+    Role.SUPERVISION: "The loss asks for it, so meanwhile it carries no message. "
     "The training edges take turns at this.",
-    EdgeRole.VALID: "Hidden from training. It chooses the best epoch.",
-    EdgeRole.TEST: "Hidden from training and from the choice of epoch. It gives the reported score.",
+    Role.VALID: "Hidden from training. It chooses the best epoch.",
+    Role.TEST: "Hidden from training and from the choice of epoch. It gives the reported score.",
 }
 METRICS = {
     "mrr": ("MRR", "The mean reciprocal rank: the average of 1 / rank. 1 is perfect."),
@@ -30,7 +30,7 @@ METRICS = {
 }
 
 
-def role(which: EdgeRole, text: str | None = None) -> Html:
+def role(which: Role, text: str | None = None) -> Html:
     return el(
         f"span.role.{which.name.lower()}",
         text or ROLE_NAMES[which],
@@ -40,7 +40,7 @@ def role(which: EdgeRole, text: str | None = None) -> Html:
     )
 
 
-def role_link(which: EdgeRole) -> str:
+def role_link(which: Role) -> str:
     return f"part{which.value}"
 
 
