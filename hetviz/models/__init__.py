@@ -6,11 +6,12 @@ from hetviz.models.han import HAN
 from hetviz.models.hgt import HGT
 from hetviz.models.magnn import MAGNN
 from hetviz.models.rgcn import MLP, RGCN
+from hetviz.models.simple_hgn import SimpleHGN
 from hetviz.models.spec import ModelSpec
 
 # Simplest first, which is how a comparison breaks a tie.
 SPECS: dict[str, ModelSpec] = {
-    spec.name: spec for spec in (MLP(), GCN(), RGCN(), HGT(), HAN(), MAGNN())
+    spec.name: spec for spec in (MLP(), GCN(), RGCN(), SimpleHGN(), HGT(), HAN(), MAGNN())
 }
 
 

@@ -3,7 +3,8 @@
 from typing import Literal, get_args
 
 ModelName = Literal["rgcn", "hgt"]
-Architecture = Literal["mlp", "gcn", "rgcn", "hgt", "han", "magnn"]  # all that can be trained
+# All that can be trained. Each has a spec in `hetviz.models`.
+Architecture = Literal["mlp", "gcn", "rgcn", "simple-hgn", "hgt", "han", "magnn"]
 Weights = Literal["hand", "trained", "random", "yours"]  # "yours" come from the training page
 Normalisation = Literal["mean", "total", "none"]
 Softmax = Literal["all", "relation", "uniform"]

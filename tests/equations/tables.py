@@ -136,6 +136,9 @@ def weighted_sum(table, reading):
     for before, row in zip([total, *steps], steps, strict=False):
         if function := functions.get(name := row.one("th").text):
             reading.check(name, function(_numbers(before)), _numbers(row), row.text)
+        elif name.startswith("divide by"):
+            length = cell(name.rpartition(" ")[2])
+            reading.check("length", _numbers(before) / length, _numbers(row), row.text)
 
 
 def blend_table(card, reading):

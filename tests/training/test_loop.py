@@ -29,6 +29,8 @@ VARIANTS = [
     {},
     {"bases": 2, "layers": 3},
     {"blocks": 2},
+    {"model": "simple-hgn", "layers": 3, "dropout": 0.3},
+    {"model": "simple-hgn", "layers": 1, "readout": False},
     {"featureless": "one-hot", "readout": False},
     {"without": ("likes", "hates", "marks"), "bases": 2},
 ]
@@ -39,6 +41,7 @@ VARIANTS = [
     [
         ({"model": "rgcn"}, 1),
         ({"model": "hgt"}, 1),
+        ({"model": "simple-hgn"}, 1),
         ({"model": "rgcn", "bases": 2}, 1),
         ({"model": "mlp"}, 0.5),
         ({"model": "gcn", "one_hot_types": True}, 0.5),
