@@ -3,17 +3,37 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
-.PHONY: run test bench browser
+.PHONY: run test check lint bench browser
 
 run: .venv/.app
 	$(BIN)/hetviz serve $(ARGS)
 
-test: .venv/.test browser
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --quiet -rfEs --numprocesses 2 --dist loadgroup
+QUICK := graph layers scene figures equations
+NPM := $(shell command -v npm)
+
+test: lint browser
+	$(PYTEST)
+
+# For use between commits.
+check: lint
+	$(PYTEST) $(addprefix tests/,$(QUICK))
+
+lint: .venv/.test $(if $(NPM),node_modules/.package-lock.json)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	OMP_NUM_THREADS=1 $(BIN)/pytest --quiet -rfEs --numprocesses 2 --dist loadgroup
+ifneq ($(NPM),)
+	npm run --silent check
+else ifdef CI
+	@echo "CI needs Node, to lint and type-check the JavaScript."; exit 1
+else
+	@echo "Node is missing, so the JavaScript is neither linted nor type-checked."
+endif
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --ignore-scripts
 
 # `make bench ONLY=pages` runs one benchmark.
 ONLY ?= controls commands classroom pages loading training metapaths han links accuracy link_accuracy

@@ -3,12 +3,13 @@ const LANDING = "rgcn";
 const GAP_MS = 400; // Safari refuses more than 100 changes of address in 10 s, and older ones in 30 s
 
 // Past its limit a browser either throws or ignores the call.
+/** @param {string} address @param {boolean} replaces */
 function changeAddress(address, replaces) {
   const { href } = new URL(address, location.href);
   try {
     history[replaces ? "replaceState" : "pushState"](null, "", href);
   } catch (error) {
-    if (error.name !== "SecurityError") throw error;
+    if (/** @type {Error} */ (error).name !== "SecurityError") throw error;
   }
   return location.href === href;
 }
@@ -19,8 +20,10 @@ export class Address {
   isTelling = false; // Streamlit has yet to confirm a change of page
   replacedAt = -Infinity;
 
+  /** @param {View} view */
   constructor(view) {
     this.view = view;
+    /** @param {Event} event */
     const onBack = ({ isTrusted }) => isTrusted && this.follow();
     addEventListener("popstate", onBack, { signal: view.closing.signal });
   }
@@ -35,6 +38,7 @@ export class Address {
     this.write();
   }
 
+  /** @param {string} page @param {string} query @param {boolean} replaces */
   show(page, query, replaces) {
     if (this.wanted?.replaces && !replaces) this.write(); // so that Back finds where a drag ended
     this.query = query;
@@ -44,6 +48,7 @@ export class Address {
     else this.write();
   }
 
+  /** @param {number} milliseconds */
   writeIn(milliseconds) {
     this.view.root.removeAttribute("data-settled");
     clearTimeout(this.timer);

@@ -1,5 +1,11 @@
 // A click beside a dialog closes it. Safari lacks the attribute that asks for this, closedby.
-export function closeOnBackdrop(root) {
+import { listenerOf } from "./listen.js";
+
+/** @param {View} view */
+export function closeOnBackdrop(view) {
+  const on = listenerOf(view);
+
+  /** @param {Heard<"click">} event */
   function isOnBackdrop({ target, clientX, clientY }) {
     if (!target.matches("dialog")) return false;
     const { left, right, top, bottom } = target.getBoundingClientRect();
@@ -7,6 +13,6 @@ export function closeOnBackdrop(root) {
   }
 
   let beganThere = false; // selecting text in the dialog may also end on the backdrop
-  root.addEventListener("pointerdown", (event) => (beganThere = isOnBackdrop(event)));
-  root.addEventListener("click", (event) => beganThere && isOnBackdrop(event) && event.target.close());
+  on(view.root, "pointerdown", (event) => (beganThere = isOnBackdrop(event)));
+  on(view.root, "click", (event) => beganThere && isOnBackdrop(event) && event.target.closest("dialog").close());
 }

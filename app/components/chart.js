@@ -1,11 +1,13 @@
 // Draws a plotly figure. plotly.js is large, so it loads for the first chart, or in the first pause.
 import { load } from "./load.js";
 
+/** @type {Promise<Window["Plotly"]>} */
 let library; // kept, because Streamlit's own charts also set window.Plotly
 const plotly = () => (library ??= load("plotly.js").then(() => window.Plotly));
 
 // Reading the script holds up the page, which nobody notices while they read too.
 const PAUSE_MS = 2500;
+/** @type {number} */
 let pause;
 function awaitPause() {
   clearTimeout(pause);
@@ -14,6 +16,7 @@ function awaitPause() {
 for (const type of ["pointermove", "pointerdown", "keydown"]) addEventListener(type, awaitPause, { passive: true });
 awaitPause();
 
+/** @param {ChartPlace} place @param {Chart} figure @param {string} shows @param {View} view */
 export async function drawChart(place, figure, shows, view) {
   if (place.figure !== figure) {
     place.figure = figure;
@@ -32,18 +35,24 @@ export async function drawChart(place, figure, shows, view) {
   if (place.resizes) place.dataset.shows = shows;
 }
 
+/** @param {ChartPlace} place */
 export async function removeChart(place) {
   place.resizes?.disconnect();
   (await library)?.purge(place);
 }
 
 // Each series' points from left to right, with their words, places on the screen and actions.
+/** @param {ChartPlace} place */
 export function pointsOf(place) {
   const { left, top } = place.getBoundingClientRect();
+  // Private to plotly, which has no public way to say where it drew a point.
   const { xaxis, yaxis } = place._fullLayout ?? {};
+  /** @param {string} text */
   const plain = (text) => new DOMParser().parseFromString(text, "text/html").body.textContent;
   // Bars of one category stand side by side, and plotly notes the centre of each.
+  /** @param {Series} trace @param {number} i */
   const centre = (trace, i) => place.calcdata[place.figure.data.indexOf(trace)][i]?.ct?.[0];
+  /** @param {Series} trace @param {Series} [parts] */
   const pointsIn = (trace, { name, x, y, hovertext, customdata } = trace) =>
     y.map((up, i) => ({
       get title() {

@@ -1,12 +1,14 @@
 // The dock makes room for itself, and points at what its step is about.
+/** @param {HTMLElement} root */
 export function watchDock(root) {
   const place = root.querySelector("[data-slot=dock]");
   const makeRoom = () => document.body.style.setProperty("--dock", `${place.offsetHeight}px`);
   new ResizeObserver(makeRoom).observe(place);
+  /** @type {{ highlight?: string, stop?: string }} */
   let last = {};
 
   function spotlight() {
-    const { highlight, stop } = place.firstChild?.dataset ?? {};
+    const { highlight, stop } = place.querySelector(":scope > *")?.dataset ?? {};
     if (!stop && !last.stop) return;
     for (const lit of document.querySelectorAll("[data-spotlight]")) delete lit.dataset.spotlight;
     const parts = highlight ? [...document.querySelectorAll(highlight)] : [];

@@ -2,25 +2,31 @@
 import { boxOf, tag } from "./export-sheet.js";
 
 const COLOUR = /[a-z]+\([^()]*\)/;
-const SIDES = ["Top", "Right", "Bottom", "Left"];
+const SIDES = /** @type {const} */ (["Top", "Right", "Bottom", "Left"]);
 
+/** @param {string} length @param {number} whole */
 const pixels = (length, whole) => parseFloat(length) * (length.endsWith("%") ? whole / 100 : 1);
 
+/** @param {DOMRect} box @param {number} by */
 const grown = ({ x, y, width, height }, by) => new DOMRect(x - by, y - by, width + 2 * by, height + 2 * by);
 
+/** @param {Element} element @param {Style} style @param {Sheet} sheet */
 export function paintBox(element, style, sheet) {
   const each = [...element.getClientRects()].filter(({ width, height }) => width && height);
   return each.map((box) => paintFragment(box, style, sheet)).join("");
 }
 
+/** @param {DOMRect} box @param {Style} style @param {Sheet} sheet */
 function paintFragment(box, style, sheet) {
   const shortest = Math.min(box.width, box.height);
   const radius = Math.min(pixels(style.borderTopLeftRadius, shortest), shortest / 2);
+  /** @param {DOMRect} area @param {Attributes} paint */
   const shape = (area, paint) => {
     if (paint.fill === "none" && (paint.stroke ?? "none") === "none") return "";
     sheet.cover(area);
     return tag("rect", { ...boxOf(area), rx: radius > 0 && radius + (area.width - box.width) / 2, ...paint });
   };
+  /** @param {number} offset @param {number} width @param {string} colour @param {Attributes} [more] */
   const ring = (offset, width, colour, more) =>
     shape(grown(box, offset), { fill: "none", ...sheet.ink("stroke", colour), "stroke-width": width, ...more });
   const parts = [shape(box, sheet.ink("fill", style.backgroundColor))];
@@ -33,6 +39,7 @@ function paintFragment(box, style, sheet) {
     colour: style[`border${side}Color`],
     kind: style[`border${side}Style`],
   }));
+  /** @param {{ kind: string, width: number }} border */
   const dashes = ({ kind, width }) => ({ "stroke-dasharray": { dashed: 3 * width, dotted: width }[kind] });
   if (borders.every(({ width }) => width)) {
     const [first] = borders;
@@ -54,7 +61,7 @@ function paintFragment(box, style, sheet) {
     });
   }
   const [, shadow, spread, inset] = /^(.*\)) 0px 0px 0px ([\d.]+)px( inset)?$/.exec(style.boxShadow) ?? [];
-  if (shadow) parts.push(ring(spread / (inset ? -2 : 2), +spread, shadow));
+  if (shadow) parts.push(ring(+spread / (inset ? -2 : 2), +spread, shadow));
   if (style.outlineStyle === "solid") {
     const width = parseFloat(style.outlineWidth);
     parts.push(ring(parseFloat(style.outlineOffset) + width / 2, width, style.outlineColor));
@@ -62,7 +69,9 @@ function paintFragment(box, style, sheet) {
   return parts.join("");
 }
 
+/** @param {DOMRect} box @param {Style} style */
 function backgroundArea(box, style) {
+  /** @param {(typeof SIDES)[number]} side */
   const inset = (side) => (style.backgroundOrigin === "content-box" ? parseFloat(style[`padding${side}`]) : 0);
   const [top, right, bottom, left] = SIDES.map(inset);
   const [width, height] = [box.width - left - right, box.height - top - bottom];
@@ -70,8 +79,9 @@ function backgroundArea(box, style) {
   return new DOMRect(box.x + left, box.y + top + (height - used) / 2, width, used);
 }
 
+/** @param {string} image @param {DOMRect} box @param {Sheet} sheet */
 function gradient(image, { x, y, width, height }, sheet) {
-  const angle = ((/(-?[\d.]+)deg/.exec(image)?.[1] ?? 180) * Math.PI) / 180;
+  const angle = (Number(/(-?[\d.]+)deg/.exec(image)?.[1] ?? 180) * Math.PI) / 180;
   const [dx, dy] = [Math.sin(angle), -Math.cos(angle)];
   const length = Math.abs(width * dx) + Math.abs(height * dy);
   const listed = [...image.slice(image.indexOf("(") + 1).matchAll(new RegExp(`(${COLOUR.source}) ?([\\d.]+(?:px|%))?`, "g"))];

@@ -24,6 +24,7 @@ const ANY = Object.keys(NAMES).join();
 const SOURCES = "[data-network], [data-chart], [data-numbers]";
 const SMALLEST = 16; // pixels; an icon is no figure
 
+/** @param {HTMLElement} element */
 function nameOf(element) {
   const chart = element.closest("[data-chart]") ?? element.querySelector("[data-chart]");
   const [x, y] = [".xtitle", ".ytitle"].map((title) => chart?.querySelector(title)?.textContent);
@@ -34,7 +35,9 @@ function nameOf(element) {
   return element.dataset.figure || heading || (x && y ? `${y} by ${x}` : plain || kind);
 }
 
+/** @param {HTMLElement} root @returns {Figure[]} */
 export function figuresOf(root) {
+  /** @type {Record<string, number>} */
   const counts = {};
   return [...root.querySelectorAll(`.chapter :is(${ANY})`)]
     .filter((element) => !element.parentElement.closest(ANY) && !element.closest("header"))
@@ -48,6 +51,7 @@ export function figuresOf(root) {
 }
 
 // What the server knows a figure's numbers by, and whether it must leave out hidden results.
+/** @param {HTMLElement} figure */
 export function numbersOf(figure) {
   const source = figure.matches(SOURCES) ? figure : figure.querySelector(SOURCES);
   if (!source || !isShown(source)) return null;

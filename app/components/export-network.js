@@ -3,25 +3,38 @@ import { matrixOf, round, tag } from "./export-sheet.js";
 
 // As much of a canvas's context as vis-network uses for our shapes, edges and arrows.
 class Pen {
+  /** @type {string[]} */
   marks = [];
   path = "";
+  fillStyle = "#000";
+  strokeStyle = "#000";
+  lineWidth = 1;
+  /** @type {number[]} */
   dashes = [];
+  /** @type {object[]} */
   saved = [];
 
+  /** @param {Sheet} sheet */
   constructor(sheet) {
     this.sheet = sheet;
   }
 
+  /** @param {string} command @param {...number} numbers */
   add(command, ...numbers) {
     this.path += command + numbers.map(round).join(" ");
   }
 
   beginPath = () => (this.path = "");
   closePath = () => this.path && this.add("Z");
+  /** @param {...number} point */
   moveTo = (...point) => this.add("M", ...point);
+  /** @param {...number} point */
   lineTo = (...point) => this.add(this.path ? "L" : "M", ...point);
+  /** @param {...number} points */
   quadraticCurveTo = (...points) => this.add("Q", ...points);
+  /** @param {...number} points */
   bezierCurveTo = (...points) => this.add("C", ...points);
+  /** @param {number[]} dashes */
   setLineDash = (dashes) => (this.dashes = dashes.some(Boolean) ? dashes : []);
   measureText = () => ({ width: 0 });
 
@@ -34,12 +47,15 @@ class Pen {
     Object.assign(this, this.saved.pop());
   }
 
+  /** @param {number} x @param {number} y @param {number} width @param {number} height */
   rect(x, y, width, height) {
     this.add("M", x, y, x + width, y, x + width, y + height, x, y + height);
     this.closePath();
   }
 
+  /** @param {number} x @param {number} y @param {number} r @param {number} from @param {number} to */
   arc(x, y, r, from, to) {
+    /** @param {number} angle */
     const at = (angle) => [x + r * Math.cos(angle), y + r * Math.sin(angle)];
     const end = to < from ? to + 2 * Math.PI : to;
     this.lineTo(...at(from));
@@ -55,14 +71,16 @@ class Pen {
     this.mark("stroke", this.strokeStyle, { fill: "none", ...line });
   }
 
+  /** @param {"fill" | "stroke"} kind @param {string} colour @param {Attributes} more */
   mark(kind, colour, more) {
     const ink = this.sheet.ink(kind, colour);
     if (ink[kind] !== "none") this.marks.push(tag("path", { d: this.path, ...more, ...ink }));
   }
 }
 
+/** @param {NetworkView} view @param {Sheet} sheet */
 export function paintCanvas({ network, canvas, drawing }, sheet) {
-  const pen = new Pen(sheet);
+  const pen = new Pen(sheet); // `network.body` is private, but vis-network itself draws only pixels
   const edges = Object.keys(drawing.edges).map((id) => network.body.edges[id]).filter((edge) => edge?.connected);
   const nodes = Object.values(drawing.nodes).filter(({ size }) => size);
   edges.forEach((edge) => edge.draw(pen));
@@ -76,6 +94,7 @@ export function paintCanvas({ network, canvas, drawing }, sheet) {
 }
 
 // On the page, the switches say which colour is which relation. A picture needs its own key.
+/** @param {NetworkView} view */
 export function networkKey({ place, stage, drawing }) {
   const key = Object.assign(document.createElement("div"), { className: "legend" });
   const { left, bottom, width } = stage.getBoundingClientRect();

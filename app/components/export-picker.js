@@ -5,23 +5,28 @@ import { save } from "./save.js";
 
 const HINT = "Choose a format on any figure. Open a tab to reach its figures.";
 
+/** @template {keyof HTMLElementTagNameMap} K @param {K} tag @param {Partial<HTMLElementTagNameMap[K]>} [properties] @param {...(Node | string)} children */
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
 }
 
+/** @param {View} view @param {HTMLElement} opener */
 export function pickFigure(view, opener) {
   if (view.root.querySelector(".picker")) return;
   const status = element("span", { role: "status" }, HINT);
   const done = element("button", { className: "primary", onclick: close }, "Done");
   const layer = element("div", { className: "picker", role: "region", ariaLabel: "Export a figure" });
   const banner = layer.appendChild(element("div", { className: "banner" }, status));
+  /** @type {Map<HTMLElement, HTMLElement & { figure?: Figure }>} */
   const frames = new Map();
   const closing = new AbortController();
 
+  /** @param {string} name */
   const fileName = (name) =>
     `${view.root.dataset.page} ${name}`.toLowerCase().match(/[\p{L}\p{N}]+/gu).join("-").slice(0, 80);
+  /** @type {Record<string, (figure: Figure) => string | void | Promise<void>>} */
   const formats = {
     SVG: (figure) => save(`${fileName(figure.name)}.svg`, svgOf(figure, view).text),
     PNG: async (figure) => save(`${fileName(figure.name)}.png`, await pngOf(svgOf(figure, view))),
@@ -32,11 +37,14 @@ export function pickFigure(view, opener) {
     },
   };
 
+  /** @param {() => Figure} figure @param {string[]} [offered] */
   function buttons(figure, offered = Object.keys(formats)) {
+    /** @param {string} format */
     const button = (format) => {
       const onclick = async () => {
         try {
-          status.textContent = (await formats[format](figure())) ?? `Saved “${figure().name}” as ${format}.`;
+          const refusal = await formats[format](figure());
+          status.textContent = typeof refusal === "string" ? refusal : `Saved “${figure().name}” as ${format}.`;
         } catch (error) {
           status.textContent = `“${figure().name}” could not be saved as ${format}.`;
           reportError(error);
@@ -47,6 +55,7 @@ export function pickFigure(view, opener) {
     return element("div", { className: "formats", role: "group" }, element("b"), ...offered.map(button));
   }
 
+  /** @param {Element} group @param {string} name */
   function label(group, name) {
     if (group.ariaLabel !== name) group.ariaLabel = group.firstChild.textContent = name;
   }
@@ -59,11 +68,12 @@ export function pickFigure(view, opener) {
     }
     for (const [place, figure] of figures) {
       if (!frames.has(place)) {
+        /** @type {HTMLElement & { figure?: Figure }} */
         const made = element("div", { className: "frame" }, buttons(() => made.figure));
         frames.set(place, layer.insertBefore(made, banner));
       }
       const frame = Object.assign(frames.get(place), { figure });
-      label(frame.firstChild, figure.name);
+      label(frame.firstElementChild, figure.name);
       const box = (place.closest(".scrolls") ?? place).getBoundingClientRect();
       const own = place.getBoundingClientRect();
       const [left, right] = [Math.max(box.left, own.left), Math.min(box.right, own.right)];
@@ -87,6 +97,7 @@ export function pickFigure(view, opener) {
   follow();
   const timer = setInterval(() => (view.root.isConnected ? follow() : close()), 200);
   addEventListener("scroll", follow, { capture: true, signal: closing.signal });
+  /** @param {KeyboardEvent} event */
   const onKey = (event) => {
     if (event.key !== "Escape") return;
     event.stopPropagation(); // or it would also end a presentation

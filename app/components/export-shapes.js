@@ -2,12 +2,14 @@
 import { boxOf, escaped, matrixOf, round, tag } from "./export-sheet.js";
 import { drop, fontOf } from "./export-text.js";
 
+/** @type {Record<string, string[]>} */
 const LENGTHS = { line: ["x1", "y1", "x2", "y2"], circle: ["cx", "cy", "r"], ellipse: ["cx", "cy", "rx", "ry"] };
 const SAMPLES = 40;
 
+/** @param {Style} style @param {Sheet} sheet @param {number} [scale] @returns {Attributes} */
 function inkOf(style, sheet, scale = 1) {
-  const fill = { ...sheet.ink("fill", style.fill, style.fillOpacity), "fill-rule": style.fillRule === "evenodd" && "evenodd" };
-  const stroke = sheet.ink("stroke", style.stroke, style.strokeOpacity);
+  const fill = { ...sheet.ink("fill", style.fill, Number(style.fillOpacity)), "fill-rule": style.fillRule === "evenodd" && "evenodd" };
+  const stroke = sheet.ink("stroke", style.stroke, Number(style.strokeOpacity));
   if (stroke.stroke === "none") return fill;
   return {
     ...fill,
@@ -18,6 +20,7 @@ function inkOf(style, sheet, scale = 1) {
   };
 }
 
+/** @param {SVGGeometryElement} shape @param {Style} style @param {Sheet} sheet */
 export function paintShape(shape, style, sheet) {
   const matrix = shape.getScreenCTM?.();
   if (!matrix) return "";
@@ -28,15 +31,17 @@ export function paintShape(shape, style, sheet) {
   if (ink.fill === "none" && !ink.stroke) return "";
   sheet.cover(shape.getBoundingClientRect());
   const transform = matrixOf(matrix);
-  if (name === "text") return paintLabel(shape, ink, transform, sheet);
+  if (shape instanceof SVGTextElement) return paintLabel(shape, ink, transform, sheet);
   if (isStretched) return tag("polyline", { points: traced(shape, matrix), ...ink });
-  const geometry = name === "rect" ? { ...boxOf(shape.getBBox()), rx: shape.rx.baseVal.value || false } : {};
-  for (const length of LENGTHS[name] ?? []) geometry[length] = shape[length].baseVal.value;
+  /** @type {Attributes} */
+  const geometry = shape instanceof SVGRectElement ? { ...boxOf(shape.getBBox()), rx: shape.rx.baseVal.value || false } : {};
+  for (const length of LENGTHS[name] ?? []) geometry[length] = Reflect.get(shape, length).baseVal.value;
   for (const outline of ["d", "points"]) geometry[outline] = shape.getAttribute(outline) ?? false;
   return `${tag(name, { ...geometry, ...ink, transform })}\n`;
 }
 
 // Few viewers keep a stroke's width under a stretch, so the stretch goes into the points.
+/** @param {SVGGeometryElement} path @param {DOMMatrix} matrix */
 function traced(path, matrix) {
   const step = path.getTotalLength() / SAMPLES;
   const points = Array.from({ length: SAMPLES + 1 }, (_, i) => path.getPointAtLength(i * step).matrixTransform(matrix));
@@ -44,20 +49,22 @@ function traced(path, matrix) {
 }
 
 // A halo is a text of its own, as not all viewers know paint-order. Nor do all know dominant-baseline.
+/** @param {SVGTextElement} text @param {Attributes} ink @param {string} transform @param {Sheet} sheet */
 function paintLabel(text, ink, transform, sheet) {
+  /** @param {SVGTextPositioningElement} element @param {(style: Style) => Attributes} look @returns {string} */
   const written = (element, look) => {
     const style = getComputedStyle(element);
     const font = fontOf(style, sheet);
-    const [x, y, dx, dy] = ["x", "y", "dx", "dy"].map((name) => element[name].baseVal[0]?.value);
+    const [x, y, dx, dy] = [element.x, element.y, element.dx, element.dy].map(({ baseVal }) => baseVal[0]?.value);
     const attributes = { x, y, dx, dy, ...font, ...look(style) };
     if (element === text) {
-      const inner = text.firstChild?.localName === "tspan" ? fontOf(getComputedStyle(text.firstChild), sheet) : font;
+      const inner = text.firstChild instanceof SVGTSpanElement ? fontOf(getComputedStyle(text.firstChild), sheet) : font;
       attributes.y = (y ?? 0) + (["central", "middle"].includes(style.dominantBaseline) ? drop(inner) : 0);
       Object.assign(attributes, { "text-anchor": style.textAnchor, "xml:space": "preserve", transform });
     }
-    const parts = [...element.childNodes].map((part) => (part.localName === "tspan" ? written(part, look) : escaped(part.data ?? "")));
+    const parts = [...element.childNodes].map((part) => (part instanceof SVGTSpanElement ? written(part, look) : escaped(part.nodeValue ?? "")));
     return tag(element.localName, attributes, parts.join(""));
   };
   const halo = ink.stroke ? written(text, () => ({ ...ink, fill: "none", "stroke-linejoin": "round" })) : "";
-  return `${halo}${written(text, (style) => sheet.ink("fill", style.fill, style.fillOpacity))}\n`;
+  return `${halo}${written(text, (style) => sheet.ink("fill", style.fill, Number(style.fillOpacity)))}\n`;
 }

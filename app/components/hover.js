@@ -1,5 +1,6 @@
 // Whatever is under the pointer, or has the focus, lights its partners and shows its tip.
 import { closeOnBackdrop } from "./backdrop.js";
+import { listenerOf } from "./listen.js";
 
 const KEY_HINTS = [
   [".twin", "Arrow keys: other nodes. E: this node's edges."],
@@ -7,23 +8,29 @@ const KEY_HINTS = [
   ["[data-group] *, [data-explains]", "Arrow keys: the others."],
 ];
 
-export function watchPointer(root, networks) {
+/** @param {View} view */
+export function watchPointer(view) {
+  const { root, networks } = view;
+  const on = listenerOf(view);
   const tip = root.appendChild(document.createElement("div"));
   tip.className = "tip";
-  tip.ariaHidden = true;
+  tip.ariaHidden = "true";
   const spoken = root.appendChild(document.createElement("div"));
   spoken.className = "unseen";
   spoken.role = "status";
+  /** @type {Element} */
   let source = null;
 
+  /** @param {string[]} links */
   function light(links) {
     for (const lit of root.querySelectorAll("[data-lit]")) lit.removeAttribute("data-lit");
     for (const link of links) {
       for (const partner of root.querySelectorAll(`[data-link~="${link}"]`)) partner.dataset.lit = "";
     }
-    for (const view of networks.values()) view.light(links);
+    for (const network of networks.values()) network.light(links);
   }
 
+  /** @param {string} text @param {Partial<DOMRect>} box */
   function explain(text, { left, width, top, bottom }) {
     tip.textContent = text ?? "";
     delete tip.dataset.points;
@@ -34,6 +41,7 @@ export function watchPointer(root, networks) {
     tip.style.top = `${fitsBelow ? bottom + 8 : top - tip.offsetHeight - 8}px`;
   }
 
+  /** @param {Element} element @param {string} [hint] */
   function point(element, hint) {
     source = element;
     const linked = element?.closest("[data-link]");
@@ -45,26 +53,28 @@ export function watchPointer(root, networks) {
     explain(text, text ? (explained ?? element).getBoundingClientRect() : {});
   }
 
+  /** @param {Heard<"focusin">} event */
   function pointAtFocus({ target }) {
     if (!target.matches(":focus-visible")) return;
     point(target, KEY_HINTS.find(([selector]) => target.matches(selector))?.[1]);
     spoken.textContent = tip.textContent;
   }
 
+  /** @param {{ link?: string, title?: string }} edge @param {{ clientX: number, clientY: number }} at */
   function pointAtEdge(edge, { clientX, clientY }) {
     light(edge?.link ? edge.link.split(" ") : []);
     explain(edge?.title, { left: clientX, width: 0, top: clientY - 8, bottom: clientY + 12 });
   }
 
   // Not "pointerover", which also fires when a new slide appears under a resting pointer.
-  root.addEventListener("pointermove", ({ target }) => target !== source && point(target), true);
-  root.addEventListener("pointerdown", ({ target, pointerType }) => pointerType !== "mouse" && point(target));
-  root.addEventListener("pointerleave", ({ pointerType }) => pointerType === "mouse" && point(null));
-  root.addEventListener("focusin", pointAtFocus);
-  root.addEventListener("focusout", () => point(null));
-  root.addEventListener("keydown", ({ key }) => key === "Escape" && point(null));
-  root.addEventListener("wheel", () => explain(null, {}), { passive: true });
-  closeOnBackdrop(root);
+  on(root, "pointermove", ({ target }) => target !== source && point(target), { capture: true });
+  on(root, "pointerdown", ({ target, pointerType }) => pointerType !== "mouse" && point(target));
+  on(root, "pointerleave", ({ pointerType }) => pointerType === "mouse" && point(null));
+  on(root, "focusin", pointAtFocus);
+  on(root, "focusout", () => point(null));
+  on(root, "keydown", ({ key }) => key === "Escape" && point(null));
+  on(root, "wheel", () => explain(null, {}), { passive: true });
+  closeOnBackdrop(view);
 
   return {
     // After a click the result matters, so a tip gets out of its way.
@@ -74,6 +84,7 @@ export function watchPointer(root, networks) {
     },
     pointAtEdge,
     // For an edge or a chart's point that the keyboard has reached.
+    /** @param {{ link?: string, title: string, clientX: number, clientY: number }} mark @param {string} [hint] */
     announce(mark, hint) {
       spoken.textContent = [mark.title, hint].filter(Boolean).join("\n");
       pointAtEdge({ link: mark.link, title: spoken.textContent }, mark);

@@ -1,5 +1,6 @@
 // The keyboard's way to all that the pointer can reach. Tab starts it, and a click ends it.
 import { pointsOf } from "./chart.js";
+import { listenerOf } from "./listen.js";
 import { isShown } from "./shown.js";
 
 // Each is one stop for Tab, and the arrow keys move inside it.
@@ -9,18 +10,23 @@ const IN_A_GROUP = `:is(${GROUPS}) :is(${MEMBERS}), [data-explains]`;
 const EXPLAINED = "[data-tip]:not([tabindex], button, button *, a, input, select, [role=img] *)";
 const CHOSEN = "[aria-pressed=true], [aria-selected=true], .watched, .own > *";
 const FOCUSABLE = "button:not([tabindex='-1']), a[href], summary, input, select, textarea, [tabindex='0']";
+/** @type {Record<string, number[]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
+/** @type {<T>(items: T[], place: number) => T} */
 const wrapped = (items, place) => items.at(place % items.length);
 
+/** @param {HTMLElement} member */
 const groupOf = (member) => member.closest("explains" in member.dataset ? "[data-slot]" : GROUPS);
 
+/** @param {Element} element */
 function centreOf(element) {
   const { x, y, width, height } = element.getBoundingClientRect();
   return [x + width / 2, y + height / 2];
 }
 
 // Left and right go through all members in turn, so that none is out of reach.
+/** @param {HTMLElement[]} members @param {HTMLElement} from @param {number[]} step */
 function neighbour(members, from, [dx, dy]) {
   const places = new Map(members.map((member) => [member, centreOf(member)]));
   if (dx) {
@@ -28,20 +34,24 @@ function neighbour(members, from, [dx, dy]) {
     return wrapped(members, members.indexOf(from) + dx);
   }
   const [x, y] = centreOf(from);
+  /** @param {HTMLElement} member */
   const distance = (member) => 2 * Math.abs(places.get(member)[0] - x) + Math.abs(places.get(member)[1] - y);
   return members.filter((member) => (places.get(member)[1] - y) * dy > 2).sort((a, b) => distance(a) - distance(b))[0];
 }
 
 // Elements are changed in place, so after a reordering another one may stand for the same thing.
+/** @param {HTMLElement} held @param {string} action */
 function followReordered(held, action) {
   if (!action || held.dataset.do === action) return;
-  [...held.parentElement.children].find(({ dataset }) => dataset.do === action)?.focus();
+  [...held.parentElement.querySelectorAll(":scope > *")].find(({ dataset }) => dataset.do === action)?.focus();
 }
 
+/** @param {View} view */
 export function watchKeyboard(view) {
   const { root, pointer, networks } = view;
-  const on = (target, type, handler) => target.addEventListener(type, handler, { signal: view.closing.signal });
+  const on = listenerOf(view);
   let isInUse = false; // after a click the arrow keys belong to the dock, wherever the focus is
+  /** @type {{ place: number, row?: number, do?: string }} */
   let visited = null; // the edge or the chart's point that the keys have reached
 
   function leaveOneStopPerGroup() {
@@ -49,6 +59,7 @@ export function watchKeyboard(view) {
     for (const part of root.querySelectorAll(EXPLAINED)) {
       if (!part.matches(".twin") && !part.querySelector(FOCUSABLE)) part.dataset.explains = "";
     }
+    /** @type {Map<Element, HTMLElement[]>} */
     const groups = new Map();
     for (const member of [...root.querySelectorAll(IN_A_GROUP)].filter(isShown)) {
       const group = groupOf(member);
@@ -61,6 +72,7 @@ export function watchKeyboard(view) {
     }
   }
 
+  /** @param {HTMLElement} twin @param {number} step */
   function visitEdge(twin, step) {
     const network = networks.get(twin.closest("[data-network]"));
     const [id] = [...network.twins].find(([, each]) => each === twin);
@@ -74,6 +86,7 @@ export function watchKeyboard(view) {
     pointer.announce({ ...edge, clientX: left + x, clientY: top + y }, edge.do && "Enter follows it.");
   }
 
+  /** @param {ChartPlace} chart @param {number[]} step */
   function visitPoint(chart, [dx, dy]) {
     const all = pointsOf(chart);
     if (!all.length) return;
@@ -85,6 +98,7 @@ export function watchKeyboard(view) {
     pointer.announce(point, point.do && "Enter chooses it.");
   }
 
+  /** @param {Heard<"keydown">} event */
   function handle({ key, target, shiftKey }) {
     const arrow = ARROWS[key];
     if (key === "Enter" && visited?.do) view.act(visited.do);
@@ -120,6 +134,7 @@ export function watchKeyboard(view) {
   }
 
   // Measuring waits for a pause, so that it costs a click nothing.
+  /** @type {number} */
   let pause;
   function markScrollers() {
     clearTimeout(pause);
@@ -134,8 +149,9 @@ export function watchKeyboard(view) {
   // Call it before drawing, and its result after: the focus then outlasts the control that had it.
   return function holdFocus() {
     markScrollers();
-    const held = document.activeElement;
+    const held = /** @type {HTMLElement} */ (document.activeElement);
     if (!isInUse || !root.contains(held)) return () => {};
+    /** @type {HTMLElement[]} */
     const around = [];
     for (let part = held; part !== root; ) around.push((part = part.parentElement));
     const mode = () => root.querySelector(".dock")?.className;

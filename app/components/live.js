@@ -16,20 +16,27 @@ import { watchWaiting } from "./waiting.js";
 const ready = Promise.all(["styles.css", "vis-network.js"].map(load));
 const UNKNOWN_VISITOR = 4000;
 const RETRY_MS = 3000;
+/** @type {WeakMap<Element, LiveView>} */
 const views = new WeakMap();
 
 let hasUnsavedEdits = false;
 addEventListener("beforeunload", (event) => hasUnsavedEdits && event.preventDefault());
 
+/** @param {HTMLElement} parent @param {Connection} data */
 export function mount(parent, data) {
   if (!views.has(parent)) views.set(parent, new LiveView(parent));
   views.get(parent).show(data);
 }
 
+/** @param {HTMLElement} parent */
 export function unmountIfGone(parent) {
   if (!parent.isConnected) views.get(parent)?.close();
 }
 
+/** @param {string} json @param {unknown[]} more @returns {Action} */
+const actionOf = (json, more) => JSON.parse(json).concat(more);
+
+/** @param {ArrayBuffer} bytes @returns {Promise<Reply>} */
 function inflate(bytes) {
   const { readable, writable } = new DecompressionStream("deflate");
   const writer = writable.getWriter();
@@ -38,6 +45,7 @@ function inflate(bytes) {
   return new Response(readable).json();
 }
 
+/** @param {any} old @param {any} patch */
 function merge(old, patch) {
   if (patch?.constructor !== Object) return patch;
   const merged = old?.constructor === Object ? { ...old } : {};
@@ -48,21 +56,34 @@ function merge(old, patch) {
   return merged;
 }
 
-class LiveView {
+export class LiveView {
+  /** @type {Set<string>} */
   scripts = new Set();
+  /** @type {Networks} */
   networks = new Map();
+  /** @type {Set<ChartPlace>} */
   charts = new Set();
   closing = new AbortController();
+  isRepeatedClick = false;
+  /** @type {Frame} */
+  frame = {};
+  /** @type {string[]} */
+  pending = []; // the kinds of action that await a reply
+  /** @type {HTMLInputElement} */
+  entered = null;
+  /** @type {WebSocket} */
+  socket;
 
+  /** @param {HTMLElement} parent */
   constructor(parent) {
     this.root = parent.appendChild(document.createElement("div"));
     this.root.className = "hetviz live";
     this.root.innerHTML = ["page", "dock", "dialog"].map((name) => `<div data-slot=${name}></div>`).join("");
-    this.places = [...this.root.children];
+    this.places = [...this.root.querySelectorAll("[data-slot]")];
     this.address = new Address(this);
     this.spotlight = watchDock(this.root);
-    this.player = new Player(this.root, this.networks);
-    this.pointer = watchPointer(this.root, this.networks);
+    this.player = new Player(this);
+    this.pointer = watchPointer(this);
     this.holdFocus = watchKeyboard(this);
     this.setWaiting = watchWaiting(this);
     listenToControls(this);
@@ -70,6 +91,7 @@ class LiveView {
     addEventListener("storage", onOtherTab, { signal: this.closing.signal });
   }
 
+  /** @param {Connection} data */
   show(data) {
     const old = this.data;
     this.data = data;
@@ -85,6 +107,7 @@ class LiveView {
     this.opened = new Promise((resolve) => (socket.onopen = resolve)).then(() =>
       socket.send(JSON.stringify({ ...this.data, chapter: this.root.dataset.page ?? this.data.chapter, kept: keptItems() })),
     );
+    /** @type {Promise<unknown>} */
     let inOrder = ready;
     socket.binaryType = "arraybuffer";
     socket.onmessage = ({ data }) => {
@@ -106,6 +129,7 @@ class LiveView {
     this.send(["open", location.search]);
   }
 
+  /** @param {Action} action @param {string} [kind] */
   send(action, kind = action[0]) {
     if (this.socket.readyState > WebSocket.OPEN) this.connect();
     const { socket } = this;
@@ -115,6 +139,7 @@ class LiveView {
     if (kind !== "redraw" && !("offline" in this.root.dataset)) this.setWaiting(true);
   }
 
+  /** @param {Reply} reply */
   receive({ patch, query, shows, page, moved, download, keep, unsaved, refused }) {
     hasUnsavedEdits = unsaved;
     this.frame = merge(this.frame, patch);
@@ -137,7 +162,7 @@ class LiveView {
       // A field shows what the server accepted, which may not be what was entered.
       // Refused text stays, so that it can be corrected.
       const isRefusedText = this.entered?.type.startsWith("text") && refused;
-      if (this.entered && !isRefusedText) this.entered.value = this.entered.defaultValue ?? this.entered.querySelector("[selected]")?.value;
+      if (this.entered && !isRefusedText) this.entered.value = this.entered.defaultValue ?? /** @type {HTMLOptionElement} */ (this.entered.querySelector("[selected]"))?.value;
       this.entered = null;
     }
     // The address changes after painting, and not under a page that has since been opened.
@@ -145,6 +170,7 @@ class LiveView {
     if (query) requestAnimationFrame(() => setTimeout(write));
   }
 
+  /** @param {string} page */
   turnTo(page) {
     if (this.root.dataset.page) this.root.closest("[data-testid=stMain]").scrollTo(0, 0);
     if (page) this.root.dataset.page = page;
@@ -159,8 +185,10 @@ class LiveView {
     this.root.toggleAttribute("data-settled", this.isIdle);
   }
 
+  /** @param {string} shows */
   draw(shows) {
     const { slots = {}, networks, charts } = this.frame;
+    /** @param {HTMLElement & { markup?: string }} place */
     const fill = (place) => {
       const markup = slots[place.dataset.slot] ?? "";
       if (place.markup !== markup) morph(place, (place.markup = markup));
@@ -168,10 +196,10 @@ class LiveView {
         if (inner.parentElement?.closest("[data-slot]") === place) fill(inner);
       }
     };
-    if (!slots.dialog) this.places[2].firstChild?.close(); // which gives the focus back
+    if (!slots.dialog) this.places[2].querySelector("dialog")?.close(); // which gives the focus back
     this.places.forEach(fill);
     document.body.toggleAttribute("data-presenting", Boolean(this.places[1].querySelector(".presenting")));
-    this.places[2].querySelector("dialog:not([open])")?.showModal();
+    /** @type {HTMLDialogElement} */ (this.places[2].querySelector("dialog:not([open])"))?.showModal();
     for (const place of this.root.querySelectorAll("[data-network]")) {
       if (!this.networks.has(place)) this.networks.set(place, new NetworkView(place, this));
       // A late reply must not move the highlight back from a newer click.
@@ -201,16 +229,18 @@ class LiveView {
     }
   }
 
+  /** @param {string} json @param {...unknown} more */
   act(json, ...more) {
     if (this.isRepeatedClick) return;
     this.sliding = null;
     this.player.stop();
-    this.send([...JSON.parse(json), ...more]);
+    this.send(actionOf(json, more));
   }
 
   // For a drag: only the newest value waits for the server, and Back skips the steps between.
+  /** @param {string} json @param {...unknown} more */
   slide(json, ...more) {
-    this.sliding = [...JSON.parse(json), ...more];
+    this.sliding = actionOf(json, more);
     if (this.pending.length) return;
     this.send(this.sliding, "drag");
     this.sliding = null;

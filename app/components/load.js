@@ -1,6 +1,8 @@
 // Loads a script or a stylesheet from beside this module, once.
+/** @type {Map<string, Promise<unknown>>} */
 const loading = new Map();
 
+/** @param {string} name */
 export function load(name) {
   if (!loading.has(name)) {
     const url = new URL(name, import.meta.url).href;

@@ -1,15 +1,19 @@
 // Changes elements in place to match new markup, so that focus stays and bars can glide.
 const PLACES = "[data-slot], [data-network], [data-chart]";
 
+/** @param {Element} element @param {string} markup */
 export function morph(element, markup) {
   const template = document.createElement("template");
   template.innerHTML = markup;
   morphChildren(element, template.content);
 }
 
+/** @param {DOMStringMap} dataset */
 const nameOf = ({ slot = "", network = "", chart = "" }) => slot + network + chart;
-const placeOf = (node) => (node.matches?.(PLACES) ? nameOf(node.dataset) : "");
+/** @param {Node} node */
+const placeOf = (node) => (node instanceof HTMLElement && node.matches(PLACES) ? nameOf(node.dataset) : "");
 
+/** @param {Element} parent @param {Node} wanted */
 function morphChildren(parent, wanted) {
   let child = parent.firstChild;
   for (const next of [...wanted.childNodes]) {
@@ -23,7 +27,7 @@ function morphChildren(parent, wanted) {
     if (current.nodeName !== next.nodeName || place !== placeOf(next)) {
       current.replaceWith(next);
     } else if (!place) {
-      morphNode(current, next);
+      morphNode(/** @type {HTMLInputElement} */ (current), /** @type {HTMLInputElement} */ (next));
     }
   }
   while (child) {
@@ -33,10 +37,11 @@ function morphChildren(parent, wanted) {
   }
 }
 
+/** @param {HTMLInputElement} node @param {HTMLInputElement} next */
 function morphNode(node, next) {
   if (node.isEqualNode(next) || next.hasAttribute?.("data-keep")) return;
   if (node.nodeType === Node.TEXT_NODE) {
-    node.data = next.data;
+    node.nodeValue = next.nodeValue;
     return;
   }
   const value = next.value;

@@ -9,20 +9,27 @@ const OPTIONS = {
 const BASE_FONT = 14;
 
 export class NetworkView {
+  /** @type {Drawing} */
   drawing = { nodes: {}, edges: {} };
+  /** @type {Map<string, HTMLElement>} */
   twins = new Map();
+  /** @type {string[]} */
   links = [];
+  /** @type {number | null} */
   journey = null; // how far along their edges the messages are, from 0 to 1
   hasChanged = false; // since the last paint
 
+  /** @param {HTMLElement} place @param {View} view */
   constructor(place, view) {
     place.innerHTML = "<div class=stage><div class=canvas></div><div class=twins></div></div>";
-    [this.place, this.stage] = [place, place.firstChild];
-    [this.canvas, this.layer] = this.stage.children;
+    this.place = place;
+    this.stage = place.querySelector(".stage");
+    this.canvas = place.querySelector(".canvas");
+    this.layer = place.querySelector(".twins");
     this.nodes = new vis.DataSet();
     this.edges = new vis.DataSet();
     this.network = new vis.Network(this.canvas, { nodes: this.nodes, edges: this.edges }, OPTIONS);
-    this.canvas.firstChild.removeAttribute("tabindex");
+    this.canvas.firstElementChild.removeAttribute("tabindex");
     this.network.on("beforeDrawing", (context) => this.findEdgeEnds(context));
     this.network.on("beforeDrawing", (context) => this.drawHalos(context));
     this.network.on("afterDrawing", (context) => this.drawMessages(context));
@@ -31,49 +38,57 @@ export class NetworkView {
     this.listen(view);
   }
 
+  /** @param {View} view */
   listen(view) {
+    /** @param {MouseEvent} event */
     const edgeAt = (event) => {
       const { left, top } = this.stage.getBoundingClientRect();
       const id = this.network.getEdgeAt({ x: event.clientX - left, y: event.clientY - top });
       return this.drawing.edges[id];
     };
     this.stage.addEventListener("pointermove", (event) => {
-      if (event.target.closest(".twin")) return;
+      if (/** @type {Element} */ (event.target).closest(".twin")) return;
       const edge = edgeAt(event);
       this.stage.style.cursor = edge?.do ? "pointer" : "";
       view.pointer.pointAtEdge(edge, event);
     });
     this.stage.addEventListener("click", (event) => {
-      const twin = event.target.closest(".twin");
+      const twin = /** @type {Element} */ (event.target).closest(".twin");
       if (twin?.dataset.key) this.pick(twin);
       const action = !twin && edgeAt(event)?.do;
       if (action) view.act(action);
     });
   }
 
+  // These events are private. With them a click paints the graph once, and with `redraw()` 5 times.
+  /** @param {string} event */
   emit(event) {
     this.network.body.emitter.emit(event);
   }
 
+  /** @param {Element} chosen */
   pick(chosen) {
     for (const twin of this.twins.values()) {
-      if (twin.dataset.key) twin.ariaPressed = twin === chosen;
+      if (twin.dataset.key) twin.ariaPressed = String(twin === chosen);
     }
   }
 
+  /** @param {Drawing} drawing @param {string} shows @param {boolean} isLatest */
   draw(drawing, shows, isLatest) {
     const old = this.drawing;
     this.drawing = drawing;
-    this.stage.style.setProperty("--rows", drawing.rows);
+    this.stage.style.setProperty("--rows", String(drawing.rows));
     this.stage.classList.toggle("in-lines", drawing.rows > 0);
     this.emit("_blockRedraw"); // or vis-network paints, and the page lays out, after each change
+    /** @template {"nodes" | "edges"} K @param {K} kind @returns {Drawing[K][string][]} */
     const changed = (kind) => Object.values(drawing[kind]).filter((item) => item !== old[kind][item.id]);
+    /** @param {"nodes" | "edges"} kind */
     const removed = (kind) => Object.keys(old[kind]).filter((id) => !drawing[kind][id]);
     this.edges.remove(removed("edges"));
     this.nodes.remove(removed("nodes"));
     changed("nodes").forEach((node) => this.drawTwin(node));
-    const gone = removed("nodes").map((id) => [id, this.twins.get(id)]);
-    gone.forEach(([id]) => this.twins.delete(id));
+    const gone = removed("nodes").map((id) => this.twins.get(id));
+    removed("nodes").forEach((id) => this.twins.delete(id));
     this.nameTwins();
     if (!this.size) this.measure();
     this.nodes.update(changed("nodes").map((node) => this.placed(node)));
@@ -83,9 +98,10 @@ export class NetworkView {
     this.emit("_requestRedraw");
     if (isLatest) this.pick(this.twins.get(drawing.target));
     if (shows) this.place.dataset.shows = shows;
-    gone.forEach(([, twin]) => twin.remove()); // last, as removing the focused one forces a layout
+    gone.forEach((twin) => twin.remove()); // last, as removing the focused one forces a layout
   }
 
+  /** @param {DrawnNode} node */
   drawTwin({ id, at: [x, y, side], label, key, title, link, badge, heading, opacity, do: action }) {
     if (!this.twins.has(id)) {
       this.twins.set(id, this.layer.appendChild(document.createElement("button")));
@@ -132,29 +148,36 @@ export class NetworkView {
     this.network.redraw();
   }
 
+  /** @param {DrawnNode} node */
   placed({ id, at: [x, y], shape, color, opacity = 1, size }) {
     const { width, height, paper } = this.size;
     // Faded by mixing, because edges would show through a transparent node.
+    /** @param {string} own */
     const fade = (own) => `color-mix(in srgb, ${own} ${opacity * 100}%, ${paper})`;
     color = { background: fade(color.background), border: fade(color.border) };
     return { id, shape, color, size, x: (x - 0.5) * width, y: (y - 0.5) * height };
   }
 
+  /** @param {DrawnEdge} edge */
   styled({ id, from, to, color, width, dashes, smooth, arrows }) {
     return { id, from, to, color, width, dashes, arrows, smooth: smooth && { enabled: true, ...smooth } };
   }
 
+  /** @param {string[]} links */
   light(links) {
     if (links.join() === this.links.join()) return;
     this.links = links;
     this.emit("_requestRedraw");
   }
 
+  // Private to vis-network, which has no public way to say where a curve runs.
+  /** @param {DrawnEdge} edge @param {number} share */
   pointOn(edge, share) {
     return this.network.body.edges[edge.id].edgeType.getPoint(share);
   }
 
   // vis-network ends a line where it last drew that edge's arrowhead, but draws arrowheads after lines.
+  /** @param {CanvasRenderingContext2D} context */
   findEdgeEnds(context) {
     if (!this.hasChanged) return;
     this.hasChanged = false;
@@ -166,6 +189,7 @@ export class NetworkView {
     context.restore();
   }
 
+  /** @param {CanvasRenderingContext2D} context */
   drawHalos(context) {
     // An edge's own key is its last; if one is given, its relation's other edges stay dark.
     const wanted = this.links.length > 1 ? this.links.filter((link) => /^r.*n/.test(link)) : [];
@@ -173,7 +197,7 @@ export class NetworkView {
     const lit = Object.values(this.drawing.edges).filter(
       (edge) => this.network.body.edges[edge.id] && edge.link.split(" ").some((link) => links.includes(link)),
     );
-    this.place.dataset.litEdges = lit.length;
+    this.place.dataset.litEdges = String(lit.length);
     context.save();
     for (const edge of lit) {
       Object.assign(context, { strokeStyle: edge.color.color, globalAlpha: 0.3, lineWidth: edge.width + 9 });
@@ -187,6 +211,7 @@ export class NetworkView {
     context.restore();
   }
 
+  /** @param {CanvasRenderingContext2D} context */
   drawMessages(context) {
     if (this.journey === null) return;
     context.save();

@@ -1,4 +1,6 @@
 // Walks the messages along the edges, stage by stage. The table follows through `data-playing`.
+import { listenerOf } from "./listen.js";
+
 const JOURNEY = [0, 0.3, 0.5, 0.72, 0.95, null]; // where the messages are when each stage ends
 const STAGE_MS = 2200;
 const GLIDE_MS = 700;
@@ -6,9 +8,11 @@ const GLIDE_MS = 700;
 export class Player {
   stage = 0;
 
-  constructor(root, networks) {
-    Object.assign(this, { root, networks });
-    root.addEventListener("click", ({ target }) => {
+  /** @param {View} view */
+  constructor(view) {
+    this.root = view.root;
+    this.networks = view.networks;
+    listenerOf(view)(view.root, "click", ({ target }) => {
       if (target.closest("[data-play]")) this.timer ? this.pause() : this.play();
       if (target.closest("[data-step]")) {
         this.pause();
@@ -41,16 +45,18 @@ export class Player {
   advance() {
     const captions = JSON.parse(this.root.querySelector("[data-stages]").dataset.stages);
     if (this.stage === captions.length) return this.stop();
-    this.root.dataset.playing = ++this.stage;
+    this.root.dataset.playing = String(++this.stage);
     this.say(`${this.stage} of ${captions.length}. ${captions[this.stage - 1]}`);
     this.glide(JOURNEY[this.stage - 1], JOURNEY[this.stage]);
   }
 
+  /** @param {string} text */
   say(text) {
     const caption = this.root.querySelector(".caption");
     if (caption) caption.textContent = text;
   }
 
+  /** @param {number | null} from @param {number | null} to */
   glide(from, to) {
     cancelAnimationFrame(this.animation);
     const jumps = to === null || matchMedia("(prefers-reduced-motion: reduce)").matches;

@@ -1,4 +1,5 @@
 // Whether an element can be seen. Safari has checkVisibility() only from 17.4.
+/** @param {Element} element */
 export const isShown = (element) =>
   element.getClientRects().length > 0 &&
   getComputedStyle(element).visibility === "visible" &&

@@ -7,6 +7,7 @@ export function keptItems() {
   return Object.fromEntries(ours.map(([key, text]) => [key.slice(PREFIX.length), text]));
 }
 
+/** @param {Reply["keep"]} items */
 export function keepItems(items) {
   if (!navigator.cookieEnabled) return;
   for (const [name, text] of Object.entries(items)) {

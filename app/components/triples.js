@@ -1,38 +1,46 @@
 // Gestures on the contour map: dragging, arrow keys, and playing gradient descent step by step.
+import { listenerOf } from "./listen.js";
+
+/** @type {Record<string, number[]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const STEP_MS = 45;
 
+/** @param {View} view */
 export default function (view) {
   const { root } = view;
-  const on = (type, handler) => root.addEventListener(type, handler, { signal: view.closing.signal });
+  const on = listenerOf(view);
+  /** @type {{ handle: SVGGElement, dx: number, dy: number }} */
   let held = null;
+  /** @type {number} */
   let timer;
 
+  /** @param {SVGGElement} handle @param {MouseEvent} event */
   const pointAt = (handle, { clientX, clientY }) => {
     const map = handle.ownerSVGElement;
     const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(map.getScreenCTM().inverse());
-    return [x / map.dataset.unit, -y / map.dataset.unit];
+    return [x / Number(map.dataset.unit), -y / Number(map.dataset.unit)];
   };
 
-  on("pointerdown", (event) => {
+  on(root, "pointerdown", (event) => {
     if (event.target.closest("[data-handle], [data-do], [data-enter]")) clearInterval(timer);
+    /** @type {SVGGElement} */
     const handle = event.target.closest("[data-handle]");
     if (!handle) return;
     // The grip keeps its offset, so that a point held by its label does not jump.
     const { e, f } = handle.transform.baseVal[0].matrix;
-    const { unit } = handle.ownerSVGElement.dataset;
+    const unit = Number(handle.ownerSVGElement.dataset.unit);
     const [x, y] = pointAt(handle, event);
     held = { handle, dx: e / unit - x, dy: -f / unit - y };
     handle.setPointerCapture(event.pointerId);
   });
-  on("pointermove", (event) => {
+  on(root, "pointermove", (event) => {
     if (!held) return;
     const [x, y] = pointAt(held.handle, event);
     view.slide('["drag"]', held.handle.dataset.handle, x + held.dx, y + held.dy);
   });
-  on("lostpointercapture", () => (held = null));
+  on(root, "lostpointercapture", () => (held = null));
 
-  on("keydown", (event) => {
+  on(root, "keydown", (event) => {
     if (event.key !== "Tab") clearInterval(timer);
     const name = event.target.dataset.handle;
     if (!name || !ARROWS[event.key]) return;
@@ -40,7 +48,7 @@ export default function (view) {
     view.act('["nudge"]', name, ...ARROWS[event.key].map((step) => step * (event.shiftKey ? 5 : 1)));
   });
 
-  on("click", ({ target }) => {
+  on(root, "click", ({ target }) => {
     const last = Number(target.closest("[data-descend]")?.dataset.descend);
     if (!last) return;
     let step = matchMedia("(prefers-reduced-motion: reduce)").matches ? last - 1 : 0;
@@ -52,6 +60,6 @@ export default function (view) {
     }, STEP_MS);
   });
   const stop = () => clearInterval(timer);
-  window.addEventListener("popstate", stop, { signal: view.closing.signal });
+  on(window, "popstate", stop);
   view.closing.signal.addEventListener("abort", stop);
 }
