@@ -10,45 +10,24 @@ from playwright.sync_api import expect
 import hetviz
 from hetviz.course.questions.bank import problem_of
 from hetviz.explain.explanation import explanation_of
-from hetviz.figures.html import scene_link
 from hetviz.scene import Place, Scene
 from hetviz.training.defaults import default_settings
 from hetviz.training.loop import start
 from tests.browser.dragging import drag
-from tests.browser.driver import App
 from tests.browser.exporting import exported, picture, table
 
-FOLLOW = """(link) => {
-  const live = document.querySelector(".live");
-  live.insertAdjacentHTML("beforeend", link);
-  const added = live.lastElementChild;
-  added.click();
-  added.remove();
-}"""
 TRIPLES = "source,relation,target\nAnn,knows,Bob\nCy,knows,Bob\nDee,trusts,Bob\nBob,trusts,Ann\n"
 
 
-@pytest.fixture(scope="module")
-def student(context, server):
-    """One page for the whole evening, which spares each task a page load."""
-    driver = App(context.new_page(), server).open()
-    driver.page.emulate_media(reduced_motion="reduce")
-    yield driver
-    driver.page.evaluate("localStorage.clear()")
-    driver.page.close()
-
-
 @pytest.fixture
-def app(student):
-    student.problems.clear()
-    yield student
-    assert student.problems == []
+def app(app):
+    app.page.emulate_media(reduced_motion="reduce")
+    return app
 
 
 def visit(app, address):
-    """As a link in a step does: nothing of the last task's scene is left."""
     place = Place.at(address)
-    app.page.evaluate(FOLLOW, scene_link("", place.address))
+    app.open(place.address.removeprefix("/"))
     return app.arrive(place.page)
 
 
