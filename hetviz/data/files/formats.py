@@ -41,7 +41,7 @@ _STARTS = {
     "rdf": rb"@prefix|@base|PREFIX \S*:",
     "pajek": rb"(?i)(%.*+\s*+)*+\*(vertices|network)\b",
     "gml": rb"((Creator|Version|#).*+\s*+)*+graph\s*\[",
-    "tagged": rb"FN .*+\s+VR |PT \w\r?\n|(.*\n){0,6}TY  - |PMID- ",
+    "tagged": rb"FN [^\r\n]*+\s+VR |PT \w[\r\n]|(.*\n){0,6}TY  - |PMID- ",
 }
 
 JSON_LD = "JSON-LD"  # whose contexts would have to be fetched
@@ -141,12 +141,13 @@ def readable(paths: Mapping[str, PurePosixPath]) -> dict[str, PurePosixPath]:
     companions = [
         pattern
         for mark, pattern in _COMPANIONS.items()
-        if any(re.fullmatch(mark, path.name) for path in paths.values())
+        if any(re.fullmatch(mark, path.name, re.I) for path in paths.values())
     ]
     return {
         name: path
         for name, path in paths.items()
-        if path.suffix.lower() in FORMATS or any(re.fullmatch(c, path.name) for c in companions)
+        if path.suffix.lower() in FORMATS
+        or any(re.fullmatch(c, path.name, re.I) for c in companions)
     }
 
 

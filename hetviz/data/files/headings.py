@@ -80,6 +80,7 @@ _TIME_WORDS = {
 }
 _KEY_WORDS = {"id", "ids", "key", "fk", "pk", "sk", "ref", "uuid", "guid"}
 _WEAK_KEY_WORDS = {"no", "nr", "num", "number", "code", "cd"}  # keys only if they name a table
+_CATALOGUE_KEYS = {"asin": "product", "sku": "product", "isbn": "book"}
 _GLUED_KEY = re.compile(r"([a-z]+?)(id|key)")
 _NOT_GLUED = re.compile(
     r".*(paid|valid|acid|lipid|liquid|solid|fluid|hybrid|humid|rapid|grid|oid|said|laid|covid)"
@@ -233,6 +234,8 @@ def ends_in_id(heading: str) -> bool:
 def _key_parts(heading: str) -> tuple[str, ...]:
     """With `userid` as two words, and without a table's initial, as in `o_custkey`."""
     *before, last = words(heading) or ("",)
+    if last in _CATALOGUE_KEYS and not before:
+        return _CATALOGUE_KEYS[last], "id"
     if (glued := _GLUED_KEY.fullmatch(last)) and not _NOT_GLUED.fullmatch(last):
         is_initial = len(before) == 1 and len(before[0]) <= 2
         return (*([] if is_initial else before), *glued.groups())

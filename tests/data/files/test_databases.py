@@ -208,3 +208,19 @@ def test_scopus_tells_namesakes_apart_and_leaves_out_a_count_of_zero():
     assert (ids(graph)["venue"], ids(graph)["keyword"]) == (("Letters", "Notes"), ("Saws", "wood"))
     assert graph.nodes["paper"].features.tolist() == [[2020, 4], [2021, 0], [2022, 2]]
     assert schema(graph)["author", "writes", "paper"] == 3
+
+
+def test_a_wide_table_with_typed_ends_holds_edges():
+    text = "relation,shown,x_index,x_id,x_type,x_name,x_db,y_index,y_id,y_type,y_name,y_db\n"
+    graph = read({"kg.csv": text + "binds,b,0,1,drug,Aspirin,a,1,1,gene,COX1,b"})
+    assert schema(graph) == {("drug", "binds", "gene"): 1}
+
+
+def test_friends_are_users_even_with_no_table_of_users():
+    graph = read(SHELVES | {"uses.csv": "userID,shelfID\n1,1", "knows.csv": "userID,friendID\n1,2"})
+    assert schema(graph) == {("user", "uses", "shelves"): 1, ("user", "knows", "user"): 1}
+
+
+def test_ids_with_a_point_in_the_table_that_is_pointed_to():
+    graph = read({"shelves.csv": "id,name\n1.0,North", "tools.csv": "id,shelf_id\n1,1"})
+    assert (triples(graph), graph.node_count) == ({("1", "shelf_id", "1")}, 2)

@@ -227,3 +227,8 @@ def test_a_format_that_is_not_read_is_named(name, text, title):
     with pytest.raises(ReadError, match=title):
         read({name: text})
     assert noted(read({name: text, "edges.csv": "from,to\na,b"}), title)
+
+
+def test_kgat_items_are_the_first_entities():
+    graph = read({"train.txt": "0 0 1\n1 1", "test.txt": "1 0", "kg_final.txt": "1 0 2"})
+    assert schema(graph) == {("user", "interacts", "item"): 4, ("item", "0", "entity"): 1}

@@ -13,7 +13,7 @@ from hetviz.data.files.building.groups import groups_of
 from hetviz.data.files.building.links import link_edges
 from hetviz.data.files.building.node_sets import node_sets
 from hetviz.data.files.building.nodes import register_nodes, type_cells, types_in_ids
-from hetviz.data.files.building.spelling import unify
+from hetviz.data.files.building.spelling import drop_points, unify
 from hetviz.data.files.options import Kind, Role
 from hetviz.data.files.table import Cells, Table
 from hetviz.errors import InputError, listing, unknown
@@ -28,6 +28,7 @@ def assemble(name: str, tables: Sequence[Table], notes: list[str]) -> Graph:
     # Tables that say nothing of types come last, to find the nodes that the others created.
     edge_tables = sorted((table for table in tables if table.kind is Kind.EDGES), key=_lacks_types)
     limits.EDGES.check(sum(map(len, edge_tables)), "The graph")
+    drop_points(node_tables + edge_tables)
     for table in edge_tables:
         edge_values.apply_filters(table)
         table.release(*table.columns_with(*_ENDS, Role.RELATION), keeps_cells=True)

@@ -1,6 +1,5 @@
 """Which node each end of each edge means."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -61,7 +60,7 @@ class Endpoints:
     def numbers(self, table: Table, end: Role, types: Cells, relations: Cells) -> np.ndarray:
         """A node's number for each row, or NOWHERE for an empty cell."""
         column = table.column_with(end) or ""
-        ids, link = self._whole_numbers(table, column), table.links.get(column, Link())
+        ids, link = table.cells(column), table.links.get(column, Link())
         space = self.register.spaces.get(h.id_space(column) or h.OWN)
         if any(types.values):
             found = np.empty(len(table), np.int32)
@@ -102,32 +101,8 @@ class Endpoints:
             known, nulls = self.register.numbers.get(kind, {}), MISSING
             if kind in self.declared_types and known.keys().isdisjoint(values):
                 known = self._by_name(kind, values) or known
-        if all(re.fullmatch(r"\d+\.0|", value) for value in values) and known.keys().isdisjoint(
-            values
-        ):
-            values = [value.removesuffix(".0") for value in values]
         values = [v if v in known or v.casefold() not in nulls else "" for v in values]
         return self._completed(_looked_up(known, values), kind, values)
-
-    def _whole_numbers(self, table: Table, column: str) -> Cells:
-        """pandas writes `7.0` for the id 7 once a column has a gap."""
-        ids = table.cells(column)
-        if (
-            table.exact
-            or not any(ids.values)
-            or not all(re.fullmatch(r"\d+\.0|", value) for value in ids.values)
-        ):
-            return ids
-        ends = (c for c, role in table.roles.items() if role in (Role.SOURCE, Role.TARGET))
-        known = {
-            *self.by_id,
-            *(v for end in ends if end != column for v in table.cells(end).values),
-        }
-        short = [value.removesuffix(".0") for value in ids.values]
-        if (known - {""}).isdisjoint(short) or not (known - {""}).isdisjoint(ids.values):
-            return ids
-        table.note(f"column {column!r} writes ids such as 7 as 7.0; took them as whole numbers.")
-        return ids.renamed(short)
 
     def _type(self, text: str, exact: bool) -> str:
         return text if exact or not self.declared else self.register.type_named(text) or text

@@ -1,11 +1,15 @@
-"""Types and relations that were typed in more than one way."""
+"""Types, relations and ids that were written in more than one way."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
+from hetviz.data.files.numbers import NULL_KEYS
+from hetviz.data.files.options import Role
 from hetviz.data.files.table import Cells, Table
 from hetviz.errors import listing
 
@@ -37,6 +41,29 @@ def unify(columns: Sequence[tuple[Table, Cells]], what: str, notes: list[str]) -
         else cells
         for table, cells in columns
     ]
+
+
+def drop_points(tables: Sequence[Table]) -> None:
+    """pandas writes the id 7 as 7.0 once a column has a gap, while other columns keep their 7."""
+    roles = (Role.ID, Role.SOURCE, Role.TARGET, Role.LINK)
+    columns = [(table, column) for table in tables for column in table.columns_with(*roles)]
+
+    def all_like(table: Table, column: str, pattern: str) -> bool:
+        values = (v for v in table.cells(column).values if v.casefold() not in NULL_KEYS)
+        return all(re.fullmatch(pattern, v) for v in chain([next(values, "")], values))
+
+    pointed = [
+        (t, c) for t, c in columns if t.is_text(c) and not t.about and all_like(t, c, r"\d+\.0")
+    ]
+    if not pointed or not any(
+        any(map(str.isdecimal, t.sample(c))) for t, c in columns if (t, c) not in pointed
+    ):
+        return
+    for table, column in pointed:
+        cells = table.cells(column)
+        short = cells.renamed([value.removesuffix(".0") for value in cells.values])
+        table.set_columns(table.columns | {column: short.array()})
+        table.note(f"column {column!r} writes ids such as 7 as 7.0; took them as whole numbers.")
 
 
 def _is_typed(table: Table) -> bool:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from hetviz.data.files.layouts import cora, dgl, hgb, ldbc, ogb, openke, recbole
+from hetviz.data.files.layouts import cora, dgl, hgb, kgat, ldbc, ogb, openke, recbole
 from hetviz.data.files.layouts.folder import Folder
 from hetviz.data.files.options import ReadOptions
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import Table
 from hetviz.errors import InputError, listing
 
-_LAYOUTS = (ogb, hgb, dgl, openke, recbole, cora, ldbc)
+_LAYOUTS = (ogb, hgb, dgl, openke, recbole, kgat, cora, ldbc)
 
 
 def layout_tables(

@@ -13,7 +13,7 @@ from hetviz.errors import InputError, listing
 
 def matching(files: Sequence[File], pattern: str) -> list[File]:
     """By the end of their paths, without `.gz`."""
-    return [file for file in files if re.search(rf"(^|/)({pattern})$", str(file.path))]
+    return [file for file in files if re.search(rf"(^|/)({pattern})$", str(file.path), re.I)]
 
 
 class Folder:
@@ -43,7 +43,7 @@ class Folder:
     def table(self, file: File, delimiter: str, header: bool = False, skip: int = 0) -> Table:
         self._used.add(file.name)
         own = self.options.within(file.name)
-        return plain_table(file, own, own.delimiter or delimiter, header, skip)
+        return plain_table(file, own, delimiter, header, skip)
 
     def pass_over(self, pattern: str) -> None:
         """Files that only repeat what others say need no note."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
 
+from hetviz.data.files import headings as h
 from hetviz.data.files.layouts.folder import Folder, stated
 from hetviz.data.files.options import Kind, Role
 from hetviz.data.files.sources import File
@@ -12,7 +13,7 @@ from hetviz.data.files.table import Table
 from hetviz.errors import InputError
 
 NAME = "LDBC"
-_PART = re.compile(r"(?:(\w+?)_\d+_\d+|(\w+)/part-\d+[^/]*)\.csv$")
+_PART = re.compile(r"(?:(\w+?)_\d+_\d+|(\w+)/part-\d+[^/]*)\.csv$", re.I)
 _SUBTYPES = {
     **dict.fromkeys(("city", "country", "continent"), "place"),
     **dict.fromkeys(("company", "university"), "organisation"),
@@ -47,7 +48,10 @@ def tables(folder: Folder) -> Iterator[Table]:
         source, target = (
             types.get(_SUBTYPES.get(w.casefold(), w.casefold()), w) for w in words[::2]
         )
-        columns = [column for column in table.columns if not column.endswith("Date")]
+        # Its keys, in order. A value such as an e-mail address may stand for the second.
+        columns = sorted(table.columns, key=lambda c: (not h.is_key(c), h.names_a_time(c)))
+        if len(columns) > 1 and h.same_noun(h.key_noun(columns[1]), source) and source != target:
+            columns[:2] = columns[1::-1]
         ends = dict(zip(columns, (Role.SOURCE, Role.TARGET), strict=False))
         yield stated(
             table, Kind.EDGES, ends, relation=words[1], source_type=source, target_type=target

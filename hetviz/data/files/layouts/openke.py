@@ -1,5 +1,6 @@
 """OpenKE: each file starts with its count of rows, and a triple is head, tail and relation."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from hetviz.data.files.layouts.folder import Folder, matching, named, pairs, stated, translated
@@ -24,12 +25,12 @@ def tables(folder: Folder) -> Iterator[Table]:
     for file in marks(folder.files):
         if len(table := named(_table(folder, file), *roles)):
             translated(table, "relation", names)
-            table.title = table.title.replace("triple", "train").removesuffix("2id")
+            table.title = table.title.lower().replace("triple", "train").removesuffix("2id")
             yield stated(table, Kind.EDGES, roles, source_type="entity", target_type="entity")
 
 
 def _has_count(file: File) -> bool:
-    return file.start.removeprefix(b"\xef\xbb\xbf").partition(b"\n")[0].strip().isdigit()
+    return re.match(rb"(\xef\xbb\xbf)?\d+[ \t]*([\r\n]|$)", file.start) is not None
 
 
 def _table(folder: Folder, file: File) -> Table:

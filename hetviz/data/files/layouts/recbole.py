@@ -47,7 +47,7 @@ def _table(folder: Folder, file: File) -> Table:
     names = distinct_names(re.sub(r":(token|float)(_seq)?$", "", c) for c in table.columns)
     table.set_columns(dict(zip(names, table.columns.values(), strict=True)))
     for name, kind in (
-        zip(names, kinds, strict=True) if file.path.suffix in (".user", ".item") else ()
+        zip(names, kinds, strict=True) if file.path.suffix.lower() in (".user", ".item") else ()
     ):
         if kind == "float_seq" and (entries := vector_columns(name, table.cells(name).array())):
             replace_column(table, name, entries)

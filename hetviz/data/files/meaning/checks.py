@@ -17,7 +17,9 @@ from hetviz.errors import InputError, listing
 
 _ENDS = (Role.SOURCE, Role.TARGET)
 _MOST_FEATURES = 64  # more are a vector, and no keys
-_MOST_SUGGESTED = 4  # columns to turn into nodes
+_MOST_SUGGESTED = 6  # columns to turn into nodes
+# Keys to people often name the part that they play, as `reviewer_id` does.
+_PEOPLE = ("user", "employee", "staff", "person", "member", "customer", "account")
 
 
 def check_tables(tables: Sequence[Table]) -> None:
@@ -150,14 +152,22 @@ def _check_pointers(tables: Sequence[Table], owners: Sequence[Owner]) -> None:
     joined = {e for t in tables for k in t.links.values() if k.table is not t for e in (t, k.table)}
     for owner in (owner for owner in owners if owner.table not in joined):
         ranked = [
-            (column in table.links, len(table.cells(column).values) / len(owner.ids), place)
+            (*_fit(table, column, owner), place)
             for place, (table, column) in enumerate(loose)
             if table is not owner.table
             and not table.links.get(column, Link()).table
             and owner.share_of(table.sample(column)) == 1
         ]
         if ranked and (best := max(ranked))[1] >= 0.3 and not owner.table.partial:
-            _ask_pointer(*loose[best[2]], owner, is_likely=best[0] or best[1] >= 0.9)
+            _ask_pointer(*loose[best[2]], owner, is_likely=best[0])
+
+
+def _fit(table: Table, column: str, owner: Owner) -> tuple[bool, float]:
+    """Whether a column probably points to a table, and how many of its ids it uses."""
+    used = len(table.cells(column).values) / len(owner.ids)
+    is_alike = h.squeezed(column)[:4] == h.squeezed(owner.noun)[:4]  # `shipVia` and `shippers`
+    is_part = column in table.links and any(h.same_noun(owner.noun, word) for word in _PEOPLE)
+    return is_alike or is_part or used >= 0.9, used
 
 
 def _ask_pointer(table: Table, column: str, owner: Owner, is_likely: bool) -> None:
@@ -184,7 +194,7 @@ def _check_ends_are_listed(edges: Sequence[Table], owners: Sequence[Owner]) -> N
     if not owners or any(table.links or not table.guessed for table in edges):
         return
     ends = {v for table in edges for end in _ENDS for v in table.cells_with(end).values[:2000]}
-    ends |= {value[:-2] for value in ends if value.endswith(".0")}
+    ends |= {value[:-2] if value.endswith(".0") else f"{value}.0" for value in ends}
     for table in (owner.table for owner in owners):
         if any(
             not ends.isdisjoint(table.cells(c).values)

@@ -129,6 +129,12 @@ def _name(table: Table, texts: list[str]) -> None:
         *noun, last = h.words(column) or ("",)
         if last in ("name", "title") and h.same_noun(" ".join(noun), h.own_name(table.title)):
             offer(table, column, Role.NAME)
+    if table.guessed and h.own_name(table.title):  # such as `CompanyName`
+        for column in filter(h.is_name, texts):
+            if 10 * len(table.cells(column).values) > 9 * len(table) and table.is_unique(
+                table.column_with(Role.ID) or column
+            ):
+                offer(table, column, Role.NAME)
 
 
 def _expand_vectors(table: Table) -> None:

@@ -81,8 +81,13 @@ def headless_roles(table: Table, tables: Sequence[Table]) -> dict[str, Role]:
         free = [column for column in columns if column not in chosen]
         usual = _ORDERS[Answer.TRIPLES] if len(columns) == 3 else _PAIR
         return dict(zip(free, (r for r in usual if r not in chosen.values()), strict=False))
-    if table.kind is None and table.optional and len(columns) == 1:
-        raise InputError(f"{table.name} has no header.")
+    if table.kind is None and len(columns) == 1:
+        if table.optional:
+            raise InputError(f"{table.name} has no header.")
+        if len(tables) > 1 and 2 * len(table.cells(columns[0]).values) < len(table):
+            table.kind = Kind.SKIP
+            table.note("skipped, because its one column repeats too much to list nodes.")
+            return {}
     if table.kind is None and len(columns) == 2 and _is_look_up(table, tables):
         table.kind = Kind.SKIP
         table.note("skipped, as a look-up table. If it holds ids and names, take it as nodes.")
@@ -96,7 +101,9 @@ def headless_roles(table: Table, tables: Sequence[Table]) -> dict[str, Role]:
     if order is Answer.PAIRS and (answer := _asked_if_nodes(table, tables)):
         order = answer
     elif order is Answer.PAIRS:
-        nodes = [other for other in tables if other is not table and lists_nodes(other, tables)]
+        nodes = [
+            t for t in tables if t is not table and len(t.columns) > 1 and lists_nodes(t, tables)
+        ]
         if types := types_of_ends(table, model, tables, nodes):
             table.suppose(source_type=types[0], target_type=types[1])
     return _roles_for(order or _asked_order(table, model), table, tables)
@@ -127,10 +134,13 @@ def lists_nodes(table: Table, tables: Sequence[Table]) -> bool:
     first, *rest = table.columns
     if len(tables) == 1 or not rest or h.split_named(table.title) is not None:
         return False
-    if h.EDGE_WORDS & {*title} or not table.is_unique(first) or not _is_used(table, tables):
+    if h.EDGE_WORDS & {*title} or not table.is_unique(first):
         return False
-    if _LIST_WORDS & {*title[-1:]}:
+    is_named = any(title[:1] and title[0] in h.words(t.title) for t in tables if t is not table)
+    if _LIST_WORDS & {*title[-1:]} and is_named:
         return True
+    if not _is_used(table, tables):
+        return False
     if _holds_ends(table, rest[0], tables) or (
         len(rest) == 2 and _holds_ends(table, rest[1], tables) and not looks_numeric(table, rest[1])
     ):
@@ -217,7 +227,8 @@ def _are_ratings(values: set[str]) -> bool:
         return False
     numbers = np.array([float(value) for value in values])
     return bool(
-        ((numbers > 0) & (numbers <= 10) & (numbers % 0.5 == 0)).all() and numbers.max() > 3
+        ((numbers > 0) & (numbers <= 10) & (2 * numbers == np.round(2 * numbers))).all()
+        and numbers.max() > 3
     )
 
 
@@ -277,14 +288,16 @@ def _roles_for(order: Answer, table: Table, tables: Sequence[Table]) -> dict[str
         table.suppose(source_type="user", target_type=items[0] if len(items) == 1 else "item")
     roles = _ORDERS[order]
     if table.header is False and not table.options.roles:
-        _name_values(table, len(roles), "rating" if order is Answer.RATINGS else "weight")
+        _name_values(table, len(roles), order)
     return dict(zip(table.columns, roles, strict=False))
 
 
-def _name_values(table: Table, start: int, usual: str) -> None:
+def _name_values(table: Table, start: int, order: Answer) -> None:
     """So that options can name them: `rating` or `weight`, and `time`."""
     for column in list(table.columns)[start : start + 2]:
         is_time = all(re.match(r"\d{9}|\d{4}-\d\d", text) for text in table.sample(column))
+        is_time |= order is Answer.TRIPLES and looks_whole(table, column)  # a numbered time step
+        usual = "rating" if order is Answer.RATINGS else "weight"
         name = "time" if is_time else usual if looks_numeric(table, column) else column
         if name not in table.columns:
             shapes.replace_column(table, column, {name: table.columns[column]})

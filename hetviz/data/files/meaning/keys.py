@@ -4,6 +4,7 @@ Declared keys are taken as they are. Others are found from headings and values t
 """
 
 from collections.abc import Sequence
+from itertools import product
 
 from hetviz.data.files import headings as h
 from hetviz.data.files.meaning.chosen import chosen_roles
@@ -48,7 +49,7 @@ def _lists_edges(table: Table) -> bool:
     if table.links or not (ends := h.end_roles(list(table.columns)[:MOST_COLUMNS])):
         return False
     # A flight has an origin and a destination, but so much else that it is a thing of its own.
-    is_usual = any(h.squeezed(column) in h.END_WORDS for column in ends)
+    is_usual = len(ends) > 2 or any(h.squeezed(c) in h.END_WORDS for c in ends)
     return is_usual or not h.own_name(table.title) or len(table.columns) <= len(ends) + 3
 
 
@@ -75,10 +76,19 @@ def _infer_links(table: Table, key: str | None, owners: list[Owner], makes_types
     is_catalogue = linked and len(table) >= _ENOUGH_ROWS
     is_catalogue = is_catalogue and not any(_repeats(table, c) for c in (*table.links, *loose))
     if key is None and len(loose) + len(linked) == 2 and not is_catalogue:
+        own_types = [nouns[column] for column in loose if not h.PEERS & {*h.words(column)}]
         for column in loose:
-            is_peer = linked and h.PEERS & {*h.words(column)}  # `user_id, friend_id`
-            table.links[column] = Link(table=linked[0] if is_peer else None)
-    elif makes_types:
+            if nouns[column] in own_types:
+                table.links[column] = Link()
+            elif linked:  # `user_id, friend_id`
+                table.links[column] = Link(table=linked[0])
+            else:
+                table.links[column] = Link(
+                    own_types[0]
+                    if own_types and makes_types and all(o.noun for o in owners)
+                    else ""
+                )
+    elif makes_types and (key or linked or len(loose) > 2):
         table.links |= {column: Link() for column in loose if _repeats(table, column)}
 
 
@@ -116,6 +126,9 @@ def _settle(table: Table, key: str | None, is_pointed_to: bool) -> None:
             table.kind, table.roles = Kind.EDGES, {links[0]: Role.SOURCE, rest[0]: Role.TARGET}
             table.links[rest[0]] = Link("_".join(h.words(rest[0])) or rest[0], separator="")
     if table.kind is Kind.EDGES:
+        for end, name in product(table.columns_with(*_ENDS), filter(h.is_name, rest)):
+            if h.same_noun(h.key_noun(end), h.noun(name)):  # `drug_id` and `drug_name`
+                table.roles[name] = Role(f"{table.roles[end]}_name")
         return None
     if key and key in links:  # each row is a node of its own, and stands for one in another table
         key = table.add_column("id", table.columns[key])

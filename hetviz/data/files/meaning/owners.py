@@ -28,7 +28,9 @@ class Owner:
 
     @cached_property
     def ids(self) -> set[str]:
-        return {*self.table.cells(self.key).values}
+        values = self.table.cells(self.key).values
+        is_pointed = values and values[0].endswith(".0")
+        return {*values, *(value.removesuffix(".0") for value in values if is_pointed)}
 
     @cached_property
     def nouns(self) -> list[str]:
@@ -153,7 +155,13 @@ def _own_key(table: Table, nouns: dict[Table, str]) -> str | None:
     ):
         return None  # a row for each row of another table
     for column in (*own, *(column for column in usual if column not in foreign)):
-        if table.is_unique(column):
+        if table.is_unique(column) or (column in own and _is_unique_where_given(table, column)):
             return column
     repeated = (column for column in own if keys == [column])
     return next(repeated, h.INDEX if h.INDEX in table.columns else None)
+
+
+def _is_unique_where_given(table: Table, column: str) -> bool:
+    """A row without an id is a fault to report, and no sign that the column is something else."""
+    cells = table.cells(column)
+    return bool(len(cells.values) - 1 == cells.filled().sum() > len(table) / 2)

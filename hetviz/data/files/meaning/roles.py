@@ -155,7 +155,9 @@ def _asked_roles(table: Table) -> dict[str, Role]:
     )
     if len(columns) < 2 or table.kind or _is_half_an_edge(table):
         raise InputError(f"{table.name}: {doubt}")
-    texts = [column for column in columns[:10] if not looks_numeric(table, column)]
+    texts = [
+        column for column in columns[:10] if h.is_key(column) or not looks_numeric(table, column)
+    ]
     ends = texts[:2] if len(texts) > 1 else columns[:2]
     choices = {
         Answer.PAIRS: f"Each row is an edge from its {ends[0]} to its {ends[1]}.",

@@ -48,7 +48,7 @@ def read_text(file: File, options: ReadOptions) -> list[Table]:
     if file.format == "sif" and not (options.header or h.header_score(head[start]) >= 3):
         return sif_tables(file.name, rows.whole_text(file), options.delimiter)
     if file.path.suffix == ".adjlist":
-        return _neighbour_lists(Table(file.name, {}), file, delimiter)
+        return neighbour_lists(Table(file.name, {}), file, delimiter)
     is_told = options.header or options.delimiter
     if not is_told and _is_typed(file, head[start:], delimiter, consistent):
         return [typed_table(file.name, rows.whole_text(file))]
@@ -69,19 +69,24 @@ def read_text(file: File, options: ReadOptions) -> list[Table]:
 
 
 def plain_table(
-    file: File, options: ReadOptions, delimiter: str, header: bool = False, skip: int = 0
+    file: File, options: ReadOptions, usual: str, header: bool = False, skip: int = 0
 ) -> Table:
-    """A file that a program wrote in a known form, so that nothing need be guessed."""
-    file, _ = _in_plain_form(file, options)
-    table = Table(file.name, {}, file.path.stem, delimiter=delimiter, exact=True)
-    table.options = replace(options, header=header)
+    """A file in a known form, unless a spreadsheet has saved it again with another delimiter."""
+    file, delimiter = _in_plain_form(file, options)
     text = rows.opening_text(file)
-    if any(first := [*_head(file.name, text, delimiter), *[[]] * (skip + 1)][skip]):
+    if delimiter is None and usual not in text:
+        delimiter = next((mark for mark in "\t;,|" if mark in text), None)
+    head = _head(file.name, text, delimiter := delimiter or usual)
+    start = skip + find_start(head[skip:], header)
+    table = grid_table(file.name, head[skip:start])
+    table.title, table.delimiter = file.path.stem, delimiter
+    table.options = replace(options, header=header)
+    if start < len(head):
         try:
-            columns = _columns(table, file, text, skip)
+            columns = _columns(table, file, text, start)
         except rows.Uneven as error:
-            columns = _padded_columns(table, file, skip, len(first), error)
-        settle_header(table, columns, header, first=first)
+            columns = _padded_columns(table, file, start, len(head[start]), error)
+        settle_header(table, columns, header, first=head[start])
     return table
 
 
@@ -257,10 +262,10 @@ def _asked_lists(table: Table, file: File, head: Head) -> list[Table]:
     answer = table.ask("Its lines differ in length, and it has no header. What are they?", choices)
     if answer is Answer.USER_ITEMS:
         table.suppose(source_type="user", target_type="item")
-    return _neighbour_lists(table, file, table.delimiter or " ")
+    return neighbour_lists(table, file, table.delimiter or " ")
 
 
-def _neighbour_lists(table: Table, file: File, delimiter: str) -> list[Table]:
+def neighbour_lists(table: Table, file: File, delimiter: str) -> list[Table]:
     text = rows.whole_text(file)
     limits.EDGES.check(text.count(delimiter), file.name)
     sources: list[str] = []

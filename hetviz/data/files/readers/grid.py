@@ -13,6 +13,7 @@ from hetviz.data.files.table import Table, holds_text
 from hetviz.data.files.text import distinct_names, tidy
 
 HEAD = 50  # the rows in which a delimiter and a header are looked for
+_UNIT = re.compile(r"[(\[][^\d,'\"]{1,15}[)\]]|[-–$€£%°]")
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.I)
 
 
@@ -45,8 +46,10 @@ def find_start(head: Sequence[Sequence[str]], header: bool | None) -> int:
             return best
         if header:
             return wide[0]
-    # Above rows of three cells or more, a cell on its own is a title.
-    return next(place for place, count in filled.items() if count > 1 or widest < 3)
+    # A cell on its own is a title above rows of three cells or more, or above an empty line.
+    first_full = next(place for place, count in filled.items() if count > 1 or widest == 1)
+    is_apart = first_full > min(filled) and not any(head[first_full - 1])
+    return first_full if widest > 2 or is_apart else min(filled)
 
 
 def grid_table(name: str, above: Sequence[Sequence[str]]) -> Table:
@@ -149,9 +152,13 @@ def _drop_other_rows(table: Table) -> None:
     label, *rest = [cell for cell in last if cell] or [""]
     is_sum = not any(character.isalpha() for cell in rest for character in cell)
     dropped = np.zeros(len(table), bool)
-    if table.header and len(table.columns) > 1 and _TOTAL.fullmatch(label) and is_sum:
+    if (table.header or rest) and len(table.columns) > 1 and _TOTAL.fullmatch(label) and is_sum:
         dropped[-1] = True
         table.note(f"skipped the last row, {label!r}, as a row of totals.")
+    units = [cell for cell in table.head(1)[0] if cell]
+    if table.header and units and len(table) > 1 and all(map(_UNIT.fullmatch, units)):
+        dropped[0] = True
+        table.note(f"skipped the row of units below the header, from {units[0]!r}.")
     is_text = len(texts) == len(table.columns) > 1
     if is_text and (again := _rows_where_all(table, lambda n, c: pc.equal(c, n))).any():
         dropped |= again

@@ -27,7 +27,7 @@ _RELATIONSHIP_KEYS = {
     "relationship_type": ":TYPE",
 }
 _WRAPPERS = ("data", "attributes", "properties", "metadata")
-_TWO_RECORDS = re.compile(r"\s*+\{.*\}\s*\n\s*+\{")
+_TWO_RECORDS = re.compile(r"\s*+(\{[^\r\n]*\}|\[[^\r\n]*\]) *+[\r\n]\s*+[{\[]")
 
 
 def read_json(file: File, options: ReadOptions) -> list[Table]:
@@ -83,7 +83,7 @@ def _parse(file: File, encoding: str | None) -> Any:
     text = file.text(encoding or json.detect_encoding(data))  # JSON's first bytes tell
     decode = json.JSONDecoder(object_pairs_hook=_object).decode
     lines = (line for line in lines_of(text) if not line.isspace())
-    is_lines = file.path.suffix in (".jsonl", ".ndjson") or _TWO_RECORDS.match(text)
+    is_lines = _TWO_RECORDS.match(text) or (file.path.suffix == ".jsonl" and text[:1] == "{")
     values: list[Any] = []
     try:
         values.extend(map(decode, lines) if is_lines else [decode(text)])
@@ -246,6 +246,8 @@ def _flattened(item: dict[str, Any], kind: Kind | None) -> dict[str, Any]:
             continue
         if key in ("id", "source", "target") and isinstance(value, list):
             flat[key] = as_text(value)  # networkx writes a node such as (0, 1) as a list
+        elif isinstance(value, list):
+            flat[key] = [_own_text(entry) for entry in value]
         elif not isinstance(value, dict):
             flat[key] = value
         elif _is(key, _WRAPPERS):
@@ -257,5 +259,11 @@ def _flattened(item: dict[str, Any], kind: Kind | None) -> dict[str, Any]:
         elif _is(key, ("source", "target")) and "id" in value:  # D3 puts the nodes themselves here
             flat[key] = value["id"]
         else:
-            flat[key] = value
+            flat[key] = _own_text(value)
     return flat
+
+
+def _own_text(value: Any) -> Any:
+    """An author given as `{"name": "Ann", "org": …}` is Ann."""
+    keys = ("name", "display_name", "raw") if isinstance(value, dict) else ()
+    return next((value[key] for key in keys if isinstance(value.get(key), str)), value)
