@@ -116,7 +116,9 @@ class Network(nn.Module):
     @cached_on_first_argument(4)
     @torch.no_grad()
     def _edited_layers(self, scene: Scene) -> list[Layer]:
-        layers = deepcopy(self.layers)
+        # Who owns which parameter never changes, and is slower to copy than the weights.
+        owners = (getattr(module, "owners", None) for module in self.modules())
+        layers = deepcopy(self.layers, {id(each): each for each in owners if each})
         for edit in scene.weight:
             if edit.symbol in self.spec.editable:
                 _edit(layers, self.spec.editable[edit.symbol], edit)
