@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import torch
-
 from hetviz.explain.crop import crop_for
 from hetviz.explain.explanation import Explanation
 from hetviz.figures.formulas import formula, with_symbols
@@ -69,23 +67,14 @@ def _section(graph: Graph, name: str, step: WeightedSum, dimensions: Sequence[st
 
 
 def _add_rows(table: Table, graph: Graph, step: WeightedSum) -> None:
-    """The largest rows, in the order of their terms, and all the others as one."""
-    palette, others, rest = palette_of(graph), 0, torch.zeros_like(step.total)
-    sizes = [term.shares.abs() * term.vectors.norm(dim=1) for term in step.terms]
-    ranks = torch.cat(sizes).argsort(descending=True, stable=True).argsort()
-    for term, size, rank in zip(step.terms, sizes, ranks.split([*map(len, sizes)]), strict=True):
-        is_listed = ((rank < MOST_ROWS) & (size > 0)) | (term.source is None)
-        for row in is_listed.nonzero()[:, 0].tolist():
-            share, values = term.shares[row], term.vectors[row]
-            parts = term.source(row) if term.source else [term.name]
-            source = (
-                (part if isinstance(part, str) else palette.node(part), " ") for part in parts
-            )
-            label = join(source, term.relation and palette.relation(term.relation))
-            products = number_cells((share * values).tolist())
-            table.add(label, share.item(), values.tolist(), *products, row="tr.summand")
-        others += int((~is_listed).sum())
-        rest = rest + (term.shares * ~is_listed) @ term.vectors
+    palette, (listed, others, rest) = palette_of(graph), step.largest(MOST_ROWS)
+    for term, row in listed:
+        share, values = term.shares[row], term.vectors[row]
+        parts = term.source(row) if term.source else [term.name]
+        source = ((part if isinstance(part, str) else palette.node(part), " ") for part in parts)
+        label = join(source, term.relation and palette.relation(term.relation))
+        products = number_cells((share * values).tolist())
+        table.add(label, share.item(), values.tolist(), *products, row="tr.summand")
     if others:
         heading = cell("th", f"{counted(others, 'smaller row')}, added up", colspan=3)
         table.add(heading, *number_cells(rest.tolist()), row="tr.folded")

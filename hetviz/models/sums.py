@@ -43,6 +43,22 @@ class WeightedSum:
     def output(self) -> "Tensor":
         return [self.total, *self.steps.values()][-1]
 
+    def largest(self, most: int) -> tuple[list[tuple[Summands, int]], int, "Tensor"]:
+        """The largest rows in their terms' order, then how many others there are, and their sum."""
+        import torch
+
+        listed, others, rest = list[tuple[Summands, int]](), 0, torch.zeros_like(self.total)
+        sizes = [term.shares.abs() * term.vectors.norm(dim=1) for term in self.terms]
+        ranks = torch.cat(sizes).argsort(descending=True, stable=True).argsort()
+        for term, size, rank in zip(
+            self.terms, sizes, ranks.split([*map(len, sizes)]), strict=True
+        ):
+            is_listed = ((rank < most) & (size > 0)) | (term.source is None)
+            listed += [(term, row) for row in is_listed.nonzero()[:, 0].tolist()]
+            others += int((~is_listed).sum())
+            rest = rest + (term.shares * ~is_listed) @ term.vectors
+        return listed, others, rest
+
     def cropped(self, places: list[int]) -> Self:
         return replace(
             self,
