@@ -76,8 +76,7 @@ def _relations(graph: Graph, kind: str, rows: Rows, starts: Rows) -> tuple[Relat
     table = np.zeros((len(rows), len(arrows)))
     for place, (sources, targets) in enumerate(arrows.values()):
         table[:, place] = np.bincount(targets, hashes[sources], len(graph.nodes[kind]))[rows]
-    has_none = table == 0  # the class may also lie in which relation a node has at all
-    matches = _matches(table, has_none, starts) | _matches(1.0 - has_none, has_none & False, starts)
+    matches = _matches(table, table == 0, starts)
     found = {relation for place, relation in enumerate(arrows) if place in matches}
     return tuple(r for r in graph.edges if r in found or graph.reverse[r] in found)
 

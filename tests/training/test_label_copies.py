@@ -186,9 +186,10 @@ def test_a_code_for_unknown_hides_no_copy():
     assert copies_in(papers_graph(edges=edges)).relations == (HAS_TOPIC,)
 
 
-def test_a_relation_for_each_class_is_a_copy():
+def test_classes_that_differ_only_in_their_edges_types_keep_them():
+    """That is what a typed model is for, as “Why types” shows."""
     edges = {
         Relation("paper", f"in_{name}", "author"): (ROWS[n == TOPIC], ROWS[n == TOPIC] % 5)
         for n, name in enumerate(TOPICS)
     }
-    assert copies_in(papers_graph(edges=edges)).relations == tuple(edges)
+    assert copies_in(papers_graph(edges=edges)).relations == ()
