@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from hetviz.graph.edge_attributes import DATES, joined_attributes
 
@@ -161,7 +161,7 @@ class EdgeSet:
 
 def _as_attribute(values: ArrayLike) -> np.ndarray:
     column = np.asarray(values)
-    kinds = {"M": DATES, "O": object, "U": object}
+    kinds: dict[str, DTypeLike] = {"M": DATES, "O": object, "U": object}
     return column.astype(kinds.get(column.dtype.kind, np.float64), copy=False)
 
 

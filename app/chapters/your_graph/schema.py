@@ -52,11 +52,13 @@ def _trying(desk: Desk, corrected: Callable[[], ReadOptions]) -> Callable[[], No
     return read
 
 
-def _changing(desk: Desk, key: str, corrected: Callable[[Any], ReadOptions]) -> dict[str, Any]:
+def _changing(
+    desk: Desk, key: str, corrected: Callable[[Any], ReadOptions], width: int = _WIDTH
+) -> dict[str, Any]:
     """A key holds the revision, so that after each reading the widget shows its outcome."""
     key = f"{desk.revision} schema {key}"
     on_change = _trying(desk, lambda: corrected(st.session_state[key]))
-    return {"key": key, "on_change": on_change, "width": _WIDTH}
+    return {"key": key, "on_change": on_change, "width": width}
 
 
 def _type(
@@ -149,7 +151,7 @@ def _column_into_nodes(desk: Desk) -> None:
         list(columns),
         None,
         placeholder="Choose a column",
-        **_changing(desk, "into nodes", corrected) | {"width": 2 * _WIDTH + 40},
+        **_changing(desk, "into nodes", corrected, 2 * _WIDTH + 40),
     )
 
 

@@ -135,14 +135,14 @@ def _graphml_lines(graph: Graph) -> Iterator[str]:
         endings = {None: shared} | {p.value: shared + _data("s", p.name.lower()) for p in Split}
         parts = [None] * len(edges) if edges.split is None else edges.split.tolist()
         sources, targets = edges.edge_index + np.array([[firsts[relation[end]]] for end in (0, 2)])
-        columns = (
+        own_data = (
             [_data(edge_keys[name], text or "") for text in as_texts(values)]
             for name, values in edges.attributes.items()
         )
-        for source, target, part, *cells in zip(
-            sources.tolist(), targets.tolist(), parts, *columns, strict=True
+        for source, target, part, *values in zip(
+            sources.tolist(), targets.tolist(), parts, *own_data, strict=True
         ):
-            inside = "".join([endings[part], *cells])
+            inside = "".join([endings[part], *values])
             yield f'<edge source="n{source}" target="n{target}">{inside}</edge>'
     yield "</graph>"
     yield "</graphml>"

@@ -242,12 +242,14 @@ def _key_parts(heading: str) -> tuple[str, ...]:
     return (*before, last)
 
 
+@lru_cache(50_000)
 def is_key(heading: str) -> bool:
     """Such as `shelfID`, `shelfid`, `id_shelf` or `shelf_fk`."""
     parts = _key_parts(heading)
     return parts[-1] in _KEY_WORDS or parts[0] in ("id", "fk") or "id" in parts[1:]
 
 
+@lru_cache(50_000)
 def key_noun(heading: str, weak: bool = False) -> str:
     """What a key names: `shelf`. With `weak`, `shelf_no` is a key too. Empty for other headings."""
     parts = _key_parts(heading)
@@ -279,6 +281,7 @@ def names_an_end(heading: str) -> bool:
     return not marks.isdisjoint(words(heading))
 
 
+@lru_cache(50_000)
 def may_measure(heading: str) -> bool:
     """Whether numbers under this heading would make a fair feature."""
     parts = words(heading)
@@ -304,6 +307,7 @@ def header_score(row: Sequence[str]) -> int:
     return 2 if end_roles(row) else min(found, 2)
 
 
+@lru_cache(50_000)
 def own_name(title: str) -> str:
     """What a file's name says beyond "nodes" or "edges": `paper`, for `nodes_paper`."""
     generic = NODE_WORDS | EDGE_WORDS | _GENERIC_WORDS | SPLITS.keys()
@@ -313,6 +317,7 @@ def own_name(title: str) -> str:
     return re.sub(rf"(?i)^({marks})[\W_]+|[\W_]+({marks})$", "", title)
 
 
+@lru_cache(50_000)
 def split_named(title: str) -> Split | None:
     found = {SPLITS[word] for word in words(title) if word in SPLITS}
     return found.pop() if len(found) == 1 else None

@@ -60,7 +60,7 @@ def read_files(gathering: Gathering, options: ReadOptions) -> Reading:
             assign_roles([table for table in tables if table.columns])
         raise _failure(error, tables, unread) from None
     try:
-        _check_tables(options, [each.name for each in (*gathering.files, *tables)])
+        _check_tables(options, [f.name for f in gathering.files] + [t.name for t in tables])
         graph = graph_of(gathering.title, tables, options, notes, abouts)
     except InputError as error:
         raise _failure(error, tables, unread) from None
@@ -131,7 +131,7 @@ def _tables_of(file: File, options: ReadOptions) -> list[Table]:
         raise InputError(f"{file.name} holds text that is not valid Unicode.") from None
     for table in tables:
         if table.name == file.name:
-            table.title = file.path.stem
+            table.title = file.title
     return [part for table in tables for part in split_apoc(table)]
 
 

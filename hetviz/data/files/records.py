@@ -51,7 +51,7 @@ class Records:
 
 def matrix_columns(heading: str, matrix: np.ndarray) -> dict[str, Any]:
     """A vector in each row, as a column of numbers per entry."""
-    limits.check_table(*matrix.shape, heading)
+    limits.check_table(len(matrix), matrix.shape[1], heading)
     entries = enumerate(np.ascontiguousarray(matrix.T))
     return {f"{heading}[{place}]": pa.array(values) for place, values in entries}
 

@@ -44,6 +44,18 @@ class File:
     def path(self) -> PurePosixPath:
         return _inner_path(self.name)
 
+    @property
+    def title(self) -> str:
+        """What it is called: Spark names a table by its folder, and MovieLens by its extension."""
+        path = self.path
+        if path.name.startswith("part-") and path.parent.name:
+            return path.parent.stem
+        return (
+            path.suffix[1:]
+            if path.stem == "u" and path.suffix not in formats.FORMATS
+            else path.stem
+        )
+
     @cached_property
     def size(self) -> int:
         return len(self.content) if isinstance(self.content, bytes) else self.content.stat().st_size

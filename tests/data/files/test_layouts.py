@@ -232,3 +232,10 @@ def test_a_format_that_is_not_read_is_named(name, text, title):
 def test_kgat_items_are_the_first_entities():
     graph = read({"train.txt": "0 0 1\n1 1", "test.txt": "1 0", "kg_final.txt": "1 0 2"})
     assert schema(graph) == {("user", "interacts", "item"): 4, ("item", "0", "entity"): 1}
+
+
+def test_kgx_edges_may_name_one_of_a_nodes_categories():
+    nodes = "id\tcategory\nG:1\tGene|Thing\nD:1\tDisease"
+    edges = "subject\tpredicate\tobject\tsubject_category\nG:1\tcauses\tD:1\tGene"
+    graph = read({"nodes.tsv": nodes, "edges.tsv": edges})
+    assert schema(graph) == {("Gene|Thing", "causes", "Disease"): 1}

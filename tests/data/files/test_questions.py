@@ -98,3 +98,9 @@ def test_a_short_row_of_csv_is_asked_about():
 def test_a_misspelt_answer_is_refused():
     with pytest.raises(ValueError, match="Did you mean ratings"):
         read({}, answers=["rating"])
+
+
+def test_weighted_pair_files_take_types_from_their_names():
+    files = {"user_shop.dat": "1\t1\t5\n1\t2\t3\n2\t1\t4", "shop_city.dat": "1\t1\t1\n2\t1\t1"}
+    graph = read(files, answers=[question(files).suggested])
+    assert schema(graph) == {("user", "user_shop", "shop"): 3, ("shop", "shop_city", "city"): 2}

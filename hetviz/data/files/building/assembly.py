@@ -40,14 +40,14 @@ def assemble(name: str, tables: Sequence[Table], notes: list[str]) -> Graph:
 
     register = register_nodes(node_tables, types[: len(node_tables)], notes)
     endpoints, end_types = Endpoints(register), iter(types[len(node_tables) :])
+    # A lone test.csv is just a file's name.
+    is_split = len({h.split_named(table.title) for table in edge_tables} - {None}) > 1
     batches: list[Batch] = []
     for table, column in ((t, c) for t in node_tables for c in t.columns_with(Role.LINK)):
         batches.append(link_edges(table, column, endpoints))
         limits.EDGES.check(sum(len(batch.edges.sources) for batch in batches), "The graph")
     for table, named in zip(edge_tables, relations, strict=True):
-        batches += _batches(
-            table, named, (next(end_types), next(end_types)), endpoints, edge_tables
-        )
+        batches += _batches(table, named, (next(end_types), next(end_types)), endpoints, is_split)
     limits.EDGES.check(sum(len(batch.edges.sources) for batch in batches), "The graph")
     _check_relations(tables, {batch.name for batch in batches})
     if not register.ids:
@@ -120,7 +120,7 @@ def _batches(
     relations: Cells,
     types: tuple[Cells, Cells],
     endpoints: Endpoints,
-    tables: Sequence[Table],
+    is_split: bool,
 ) -> Iterator[Batch]:
     def renamed(cells: Cells) -> Cells:
         return cells.renamed([table.options.renamed.get(name, name) for name in cells.values])
@@ -134,17 +134,19 @@ def _batches(
     for kind, ids in table.unlinked.items():
         endpoints.found(kind, ids)
     time = table.column_with(Role.TIME)
-    ends = [
+    sources, targets = [
         endpoints.numbers(table, end, kind, relations)
         for end, kind in zip(_ENDS, types, strict=True)
     ]
     table.release(*table.columns_with(*_ENDS))
-    undirected, split, attributes = _undirected(table, relations), _split(table, tables), {}
+    undirected, split, attributes = _undirected(table, relations), _split(table, is_split), {}
     for column in table.columns_with(Role.ATTRIBUTE, Role.TIME):
         attributes[edge_values.attribute_name(column)] = edge_values.edge_values(table, column)
         table.release(column)
     table.release(*table.columns)
-    rows = EdgeRows(*ends, undirected, split, attributes, time and edge_values.attribute_name(time))
+    rows = EdgeRows(
+        sources, targets, undirected, split, attributes, time and edge_values.attribute_name(time)
+    )
     codes, whole = relations.codes, (rows.sources != NOWHERE) & (rows.targets != NOWHERE)
     if not whole.all():
         table.note(
@@ -173,12 +175,10 @@ def _undirected(table: Table, relations: Cells) -> np.ndarray:
     return found
 
 
-def _split(table: Table, tables: Sequence[Table]) -> np.ndarray:
+def _split(table: Table, is_in_name: bool) -> np.ndarray:
     if column := table.column_with(Role.SPLIT):
         return _decoded(table, column, {**h.SPLITS, "": NO_SPLIT}, "split")
-    # A lone test.csv is just a file's name.
-    named = {h.split_named(other.title) for other in tables} - {None}
-    part = h.split_named(table.title) if len(named) > 1 else None
+    part = h.split_named(table.title) if is_in_name else None
     return np.full(len(table), NO_SPLIT if part is None else part, np.int8)
 
 

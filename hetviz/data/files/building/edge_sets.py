@@ -30,9 +30,14 @@ class EdgeRows:
     def take(self, rows: Rows) -> Self:
         if rows is ALL:
             return self
-        columns = (self.sources, self.targets, self.undirected, self.split)
-        attributes = {name: values[rows] for name, values in self.attributes.items()}
-        return type(self)(*(column[rows] for column in columns), attributes, self.time)
+        return replace(
+            self,
+            sources=self.sources[rows],
+            targets=self.targets[rows],
+            undirected=self.undirected[rows],
+            split=self.split[rows],
+            attributes={name: values[rows] for name, values in self.attributes.items()},
+        )
 
     def turned(self) -> Self:
         return replace(self, sources=self.targets, targets=self.sources)

@@ -1,6 +1,7 @@
 """The attributes of edges, and filtering or splitting a relation by one of them."""
 
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -71,7 +72,7 @@ def _tested(table: Table, column: str, condition: Condition) -> tuple[np.ndarray
         with suppress(ValueError):  # an export holds its numbers as text until it is restored
             return given, test(np.where(given, values, "nan").astype(float), float(condition.value))
         raise InputError(f"{table.name}: {column!r} holds text, so compare it with = or !=.")
-    bound: object = None
+    bound: Any = None
     with suppress(ValueError):
         is_date = values.dtype == DATES
         bound = np.datetime64(condition.value) if is_date else number(condition.value, ".")

@@ -1,5 +1,6 @@
 """Which node each end of each edge means."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -105,7 +106,12 @@ class Endpoints:
         return self._completed(_looked_up(known, values), kind, values)
 
     def _type(self, text: str, exact: bool) -> str:
-        return text if exact or not self.declared else self.register.type_named(text) or text
+        """Empty for one of a node's several labels, since then only its id can find it."""
+        if not self.declared or text in self.declared_types:
+            return text
+        if any(text in re.split("[;|]", kind) for kind in self.declared_types):
+            return ""
+        return text if exact else self.register.type_named(text) or text
 
     def _type_from_heading(self, table: Table, column: str, ids: Cells) -> str:
         """`author_id` and `src_author` hold authors."""
@@ -186,6 +192,9 @@ class Endpoints:
         fitting = [kind for kind, known in by_type.items() if all(v in known for v in values)]
         example = ids.values[codes[shared.argmax()]]
         end = table.roles[column]
+        if len(title := h.words(table.title)) > 1:  # such as person_directed_movie
+            named = self.register.type_named(title[0 if end is Role.SOURCE else -1])
+            fitting = [named] if named and named in fitting else fitting
         if len(fitting) != 1:
             holders = [kind for kind, known in by_type.items() if example in known]
             raise InputError(

@@ -24,7 +24,7 @@ def link_edges(table: Table, column: str, endpoints: Endpoints) -> Batch:
     elif separator is None and (separator := shapes.likely_separator(cells.values)):
         example = next(v for v in cells.values if v and shapes.entries(v, separator) != [v])
         table.note(f"took cells of {column!r} such as {example[:40]!r} as lists.")
-    rows, values, names = _entries(table, cells, link, separator)
+    rows, values, names = _entries(table, cells, link, separator or "")
     link = replace(link, type=link.type or noun)
     found = endpoints.linked(link, values.values)
     if names:

@@ -53,6 +53,7 @@ class _Columns:
         blank = held.get(name, np.full(len(self.ids), None, values.dtype))
         column = held[name] = blank if blank.flags.writeable else blank.copy()
         given = ~is_missing(values)
+        values = values.astype(column.dtype, copy=False)
         targets, values = part.targets[given], values[given]
         free = is_missing(column[targets])
         column[targets[free][::-1]] = values[free][::-1]
@@ -118,9 +119,11 @@ def _take_table(table: Table, register: Register, places: Places, filling: list[
             )
             if parsed is not None and are_numbers:
                 values = parsed.values[part.rows]
-                if given := np.count_nonzero(values == values):
+                if given := int(np.count_nonzero(values == values)):
                     if role is Role.FEATURE:
-                        fill(part, columns.features, name, values.astype(np.float32, copy=False))
+                        is_final = part.is_whole and given == len(values)  # no mean is needed
+                        kind = np.float32 if is_final else np.float64
+                        fill(part, columns.features, name, values.astype(kind, copy=False))
                     else:
                         fill(part, columns.axes, role, values)
                     columns.required |= {name} if insisted else set()

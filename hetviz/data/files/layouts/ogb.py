@@ -75,7 +75,7 @@ def _nodes(folder: Folder, mark: File, kind: str, size: int) -> Table:
         names = pairs(folder.table(file, ",", header=True))
         table.add_column("name", text_array([names.get(str(n)) for n in range(size)]), Role.NAME)
     if parts := folder.all(rf"split/[^/]+/{inside}(train|valid|test)\.csv"):
-        rows = {}
+        rows: dict[str, str] = {}
         for file in (file for file in parts if file.path.parent == parts[0].path.parent):
             rows |= dict.fromkeys(pairs(folder.table(file, ","), 0, 0), file.path.stem)
         table.add_column(

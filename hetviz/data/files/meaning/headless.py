@@ -8,7 +8,7 @@ import numpy as np
 from hetviz.data.files import headings as h
 from hetviz.data.files.meaning import shapes
 from hetviz.data.files.meaning.chosen import chosen_roles
-from hetviz.data.files.meaning.id_ranges import types_of_ends
+from hetviz.data.files.meaning.id_ranges import is_one_of_a_set, types_of_ends
 from hetviz.data.files.numbers import is_plain_number, looks_numeric, looks_whole
 from hetviz.data.files.options import Kind, Role
 from hetviz.data.files.questions import Answer
@@ -98,6 +98,9 @@ def headless_roles(table: Table, tables: Sequence[Table]) -> dict[str, Role]:
     parts = [t for t in tables if h.split_named(t.title) is not None and _is_alike(t, table)]
     model = max(parts, key=len) if table in parts else table
     order = Answer.PAIRS if len(columns) == 2 else _plain_order(model)
+    if order is None and is_one_of_a_set(table, tables):
+        has_values = len(columns) < 5 and all(looks_numeric(table, column) for column in columns)
+        order = Answer.PAIRS if has_values else None
     if order is Answer.PAIRS and (answer := _asked_if_nodes(table, tables)):
         order = answer
     elif order is Answer.PAIRS:

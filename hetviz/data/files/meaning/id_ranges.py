@@ -31,8 +31,7 @@ def types_of_ends(
     if re.search(r"(?im)^% a?sym\b|directed graph|node ?id|source.target", table.comments):
         table.undirected = bool(re.search(r"(?im)^% sym\b|undirected graph", table.comments))
         return None
-    others = [_nouns(other.title) or () for other in tables if other is not table]
-    is_in_set = bool(nouns) and any({*types} & {*each} and each != nouns for each in others)
+    is_in_set = is_one_of_a_set(table, tables)
     if h.same_noun(*types):
         return (types[0], types[0]) if is_in_set else None
     sources, targets = (numbers_in(model, column, ".").values for column in ends)
@@ -49,6 +48,15 @@ def types_of_ends(
         choices = dict(reversed(choices.items()))
     text = "It has no header, and both columns hold whole numbers. Do they count the same nodes?"
     return types if table.ask(text, choices) is Answer.SEPARATE_IDS else None
+
+
+def is_one_of_a_set(table: Table, tables: Sequence[Table]) -> bool:
+    """As `paper_author` is beside `paper_term`: their names give the types."""
+    nouns = _nouns(table.title)
+    others = (_nouns(other.title) for other in tables if other is not table)
+    return nouns is not None and any(
+        each and each != nouns and {*nouns} & {*each} for each in others
+    )
 
 
 def _nouns(title: str) -> tuple[str, str] | None:

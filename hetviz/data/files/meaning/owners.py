@@ -50,6 +50,13 @@ class Owner:
     def _numbers(self) -> np.ndarray:
         return np.sort(_whole(self.table.cells(self.key).values))
 
+    @cached_property
+    def _is_telling(self) -> bool:
+        """Whether its ids are numbers that are large, or have gaps."""
+        if not self.is_whole or not len(numbers := self._numbers):
+            return False
+        return bool(numbers[0] >= _LARGE_ID or numbers[-1] - numbers[0] >= len(numbers))
+
     def share_of(self, values: Sequence[str]) -> float:
         """How many of these are its ids. pandas writes 7 as 7.0 in a column with gaps."""
         given = [v for v in values if v in self.ids or v.casefold() not in NULL_KEYS]
@@ -58,8 +65,9 @@ class Owner:
 
     def holds_beyond_chance(self, values: Sequence[str]) -> bool:
         """Any small numbers are among ids that count from 1, but few among scattered ones."""
-        numbers = [number for number in _whole(values) if number]
-        if len(numbers) < 2 or not self.is_whole or self.share_of(values) < 0.98:
+        if not self._is_telling or self.share_of(values) < 0.98:
+            return False
+        if len(numbers := [number for number in _whole(values) if number]) < 2:
             return False
         low, high = min(numbers), max(numbers)
         if self._numbers[0] >= _LARGE_ID:

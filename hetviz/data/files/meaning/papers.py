@@ -109,4 +109,4 @@ def _between_authors(cells: list[str]) -> str:
     is_inverted = all(
         cell.count(",") == 1 and " " not in cell.partition(",")[0] for cell in with_comma
     )
-    return " and " if is_inverted else r",? and |,"
+    return " and " if is_inverted else r",? and |,|\.$"

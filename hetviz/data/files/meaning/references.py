@@ -26,10 +26,14 @@ def reference(table: Table, column: str, owners: Sequence[Owner]) -> Link | None
     cells = table.sample(column)
     separator = "" if is_whole else shapes.likely_separator(cells)
     entries = [entry for cell in cells for entry in shapes.entries(cell, separator)]
+    seen = {*cells, *entries, *(cell.removesuffix(".0") for cell in cells)}
     found: list[tuple[bool, int, float, Link]] = []
     for owner in owners:
         naming = _naming(table, column, owner, is_whole)
-        if not naming and not owner.is_primary:
+        may_hold = owner.is_primary and (is_key or not is_whole) and not owner.ids.isdisjoint(seen)
+        if not naming and not may_hold:
+            continue
+        if not naming and is_whole and not owner.holds_beyond_chance(entries):
             continue
         whole_share = owner.share_of(cells)
         share = max(whole_share, owner.share_of(entries)) if separator else whole_share
@@ -38,7 +42,7 @@ def reference(table: Table, column: str, owners: Sequence[Owner]) -> Link | None
         elif naming:
             fits = share >= 0.9
         elif is_whole or owner.is_whole:
-            fits = is_key and owner.holds_beyond_chance(entries)
+            fits = is_whole or (is_key and owner.holds_beyond_chance(entries))
         else:  # texts are not among ids by chance, unless they are single letters
             fits = share >= 0.9 and (len(cells) > 1 or is_key) and max(map(len, cells)) > 1
         if fits:

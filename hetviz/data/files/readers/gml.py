@@ -35,7 +35,7 @@ def _parse(name: str, text: str) -> Any:
     text = re.sub(r"(?m)^\s*+multigraph\s+\d\s*$", "", text)
     text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1)
     try:
-        return nx.parse_gml(text, label=None)
+        return nx.parse_gml(text, label="id")
     except RecursionError:
         raise InputError(f"{name} is nested too deeply.") from None
     except (nx.NetworkXError, AttributeError, TypeError, ValueError, IndexError) as error:

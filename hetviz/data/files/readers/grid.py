@@ -14,6 +14,7 @@ from hetviz.data.files.text import distinct_names, tidy
 
 HEAD = 50  # the rows in which a delimiter and a header are looked for
 _UNIT = re.compile(r"[(\[][^\d,'\"]{1,15}[)\]]|[-–$€£%°]")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{4}")
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.I)
 
 
@@ -138,10 +139,15 @@ def _has_header(table: Table, first: Sequence[str], typed: bool) -> bool | None:
             return True
     elif score:
         return True
-    if any(is_plain_number(cell) for cell in first) or (typed and len(table) <= HEAD):
+    if any(map(_is_value, first)) or (typed and len(table) <= HEAD):
         return False
     samples = zip(*table.head(HEAD)[1:], strict=True)
-    return True if any(all(map(is_plain_number, cells)) for cells in samples) else None
+    return True if any(all(map(_is_value, cells)) for cells in samples) else None
+
+
+def _is_value(text: str) -> bool:
+    """A number or a date, as no heading is."""
+    return is_plain_number(text) or _DATE.match(text) is not None
 
 
 def _drop_other_rows(table: Table) -> None:

@@ -67,7 +67,7 @@ def read_json(file: File, options: ReadOptions) -> list[Table]:
 
 def _other_tables(name: str, document: Any, known: dict[str, Any]) -> list[Table]:
     """Any other list of records, such as "users", is a table of a database."""
-    tables = []
+    tables: list[Table] = []
     for key, items in document.items() if isinstance(document, dict) else ():
         is_list = key not in (*known, "adjacency") and isinstance(items, list) and items
         if is_list and all(isinstance(item, dict) for item in items):

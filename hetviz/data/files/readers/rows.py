@@ -96,7 +96,6 @@ def regular_columns(
     if not delimiter.isascii():
         return None
     types = {str(place): numeric.get(place, pa.string()) for place in range(width)}
-    names = pyarrow.csv.ReadOptions(column_names=[*types], use_threads=False, block_size=2**30)
     has_ids = any(map(pa.types.is_integer, numeric.values()))
     kinds = pyarrow.csv.ConvertOptions(column_types=types, null_values=["", *nulls])
     parts, rows = [], 0
@@ -104,11 +103,14 @@ def regular_columns(
         stream.seek(len(above.encode()) + 3 * file.start.startswith(codecs.BOM_UTF8))
         for block in _blocks(stream):
             line_end = ord("\n" if b"\n" in block else "\r")
-            rows += np.count_nonzero(np.frombuffer(block, np.uint8) == line_end)
+            rows += int(np.count_nonzero(np.frombuffer(block, np.uint8) == line_end))
             limits.check_table(rows, width, file.name)
             parsing = _parsing(block, delimiter)
             if parsing is None or (has_ids and _may_hold_codes(block, delimiter)):
                 return None
+            names = pyarrow.csv.ReadOptions(
+                column_names=[*types], use_threads=False, block_size=len(block) + 1
+            )
             parts.append(pyarrow.csv.read_csv(pa.BufferReader(block), names, parsing, kinds))
         return list(pa.concat_tables(parts).columns) if parts else None
     return None
