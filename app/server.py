@@ -27,6 +27,7 @@ from live.memory import share_heaps, tidy
 from live.session import Session
 from live.uploads import BoundedUploads
 from live.visitor import Visitor
+from live.work.owners import OwnerCookie
 
 FIRST_PAINT_SECONDS = 2
 
@@ -44,7 +45,7 @@ def _prepare_for_a_class() -> None:
     """Load every chapter before the first student comes, who would otherwise stall the rest."""
     for chapter in CHAPTERS.values():
         with suppress(Exception):  # it is logged, and the class can use the other pages
-            Session(Visitor(), chapter).open("?v=1")
+            Session(Visitor("nobody"), chapter).open("?v=1")
             if chapter.widgets:
                 import_module(f"chapters.{chapter.widgets}")
     _finish_warming()
@@ -87,5 +88,7 @@ app = st.App(
         # status but 2xx for a no, and the browser logs the usual 404 as an error.
         Route("/{page}/_stcore/{probe}", lambda _: Response(status_code=300)),
     ],
-    middleware=[Middleware(Gate), Middleware(SameOriginSockets), Middleware(BoundedUploads)],
+    middleware=[
+        Middleware(each) for each in (Gate, SameOriginSockets, OwnerCookie, BoundedUploads)
+    ],
 )

@@ -53,6 +53,7 @@ CHAPTERS = {
         Chapter("choosing", "Choosing a model"),
         Chapter("questions", "Questions"),
         Chapter("your-graph", "Your graph", widgets="your_graph.widgets"),
+        Chapter("your-work", "Your work"),
         Chapter("reference", "Reference"),
         Chapter("deck", "Decks", is_listed=False),
     )

@@ -16,7 +16,7 @@ def primary(label: str, do: str) -> Html:
 def undo_and_reset(history: History) -> Child:
     scene = history.scene
     return (
-        bool(history.earlier) and el("button", "Undo", data_do=action("undo")),
+        history.can_undo_a_what_if and el("button", "Undo", data_do=action("undo")),
         scene != scene.untouched() and el("button", "Reset", data_do=action("reset")),
     )
 

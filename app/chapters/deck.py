@@ -10,7 +10,6 @@ from chapters.controls import choice, popover, primary, switch
 from chapters.shell import assemble
 from hetviz.course.deck import (
     LONGEST_TITLE,
-    MOST_BYTES,
     Deck,
     Slide,
     from_file,
@@ -25,6 +24,8 @@ from hetviz.scene import Place
 from hetviz.scene.history import History
 from hetviz.scene.teaching import CONTROLS
 from live.frame import Dialog, Download, Frame, Handlers, Visit
+from live.limits import largest_file_in_an_action
+from teaching.bundle import EXTENSION, from_bundle, needed_by, to_bundle
 from teaching.decks import CURRENT, EARLIER, deck_of, keep_deck, undo_deck
 from teaching.menus import CONTROL_TITLES
 from teaching.sharing import full_link
@@ -76,12 +77,17 @@ def _tools(visit: Visit, deck: Deck) -> Html:
         maxlength=LONGEST_TITLE,
         data_enter=action("rename-deck"),
     )
-    upload = el("input", type="file", data_upload=action("open-deck"), data_most_bytes=MOST_BYTES)
+    upload = el(
+        "input",
+        type="file",
+        data_upload=action("open-deck"),
+        data_most_bytes=largest_file_in_an_action(),
+    )
     buttons = {
         "copy-lecture": ("Copy into my deck", not is_yours),
         "save-deck": ("Save the file", not is_yours or CURRENT in kept),
         "save-links": ("Save its links", bool(deck.slide)),
-        "clear-deck": ("Start anew", is_yours and bool(deck.slide)),
+        "ask-to-clear-deck": ("Start anew", is_yours and bool(deck.slide)),
         "undo-deck": ("Undo", is_yours and EARLIER in kept),
     }
     return el(
@@ -170,13 +176,27 @@ def _bring_in(visit: Visit, deck: Deck) -> History | Dialog:
     return Dialog("You have a deck already", (el("p", sizes), choices))
 
 
+def _ask_to_clear(visit: Visit) -> Dialog:
+    slides = counted(len(deck_of(visit.visitor, "yours").slide), "slide")
+    choices = el(
+        "div.options",
+        el("button.primary", "Keep my deck", data_close=True),
+        el("button", "Save its file", data_do=action("save-deck")),
+        el("button", f"Remove {slides}", data_do=action("clear-deck")),
+    )
+    return Dialog("Start a new deck?", (el("p", "This browser keeps only one deck."), choices))
+
+
 def _append(visit: Visit, text: str) -> History:
     deck = deck_of(visit.visitor, "yours")
     return _replace(visit, deck.but(slide=deck.slide + from_text(text).slide))
 
 
 def _open_file(visit: Visit, encoded: str) -> History | Dialog:
-    deck = from_file(base64.b64decode(encoded))
+    data = base64.b64decode(encoded)
+    if len(data) > (largest := largest_file_in_an_action()):
+        raise InputError(f"The page opens deck files of up to {largest // 10**6} MB.")
+    deck = from_bundle(visit.visitor, data) if data.startswith(b"PK") else from_file(data)
     for number, slide in enumerate(deck.slide, 1):
         try:
             chapter_at(slide.place.page)
@@ -189,12 +209,35 @@ def _file_name(deck: Deck) -> str:
     return re.sub(r"\W+", "-", deck.title.lower()).strip("-")[:60] or "deck"
 
 
-def _save(visit: Visit) -> Download:
+def _save(visit: Visit, carries: bool | None = None) -> Download | Dialog:
     try:
         deck = deck_of(visit.visitor, visit.scene.deck)
     except InputError:  # it can still be mended by hand
         return Download("deck.toml", visit.visitor.kept[CURRENT])
-    return Download(f"{_file_name(deck)}.toml", to_text(deck))
+    graphs, runs = needed_by(visit.visitor, deck)
+    if carries is False or not (graphs or runs):
+        return Download(f"{_file_name(deck)}.toml", to_text(deck))
+    if carries is None:
+        return _ask_what_to_save([*graphs.values(), *(run.name for run in runs)])
+    content = to_bundle(visit.visitor, deck)
+    if len(content) > (largest := largest_file_in_an_action()):
+        raise InputError(
+            f"With its graphs and models this deck is above the {largest // 10**6} MB that the "
+            "page can open. Save only the slides, and download the rest under “Your work”."
+        )
+    text = base64.b64encode(content).decode()
+    return Download(f"{_file_name(deck)}.{EXTENSION}", text, is_base64=True)
+
+
+def _ask_what_to_save(names: list[str]) -> Dialog:
+    choices = el(
+        "div.options",
+        primary("Save the deck with them", action("save-deck", True)),
+        el("button", "Save only the slides", data_do=action("save-deck", False)),
+    )
+    text = "On another computer the slides need these. Whoever gets the file can open them too."
+    listed = el("ul", (el("li", name) for name in names))
+    return Dialog("Your slides show your own work", (el("p", text), listed, choices))
 
 
 def _save_links(visit: Visit) -> Download:
@@ -238,6 +281,7 @@ ACTIONS: Handlers = {
     "copy-lecture": lambda visit: _bring_in(visit, lecture()),
     "append-deck": _append,
     "replace-deck": lambda visit, text: _replace(visit, from_text(text)),
+    "ask-to-clear-deck": _ask_to_clear,
     "clear-deck": lambda visit: _replace(visit, Deck()),
     "undo-deck": lambda visit: undo_deck(visit.visitor),
     "rename-deck": _rename,

@@ -6,7 +6,9 @@ from typing import Any
 
 from chapters.controls import choice, number_field
 from chapters.headline import answer, question
+from chapters.labelled import predicted
 from chapters.shell import Tab, assemble, graph_view, shown, switches, tabs
+from chapters.training.state import snapshot_of, state_of
 from chapters.what_if import what_if
 from hetviz.explain.explanation import Explanation, explain, explanation_of
 from hetviz.explain.presets import available_weights
@@ -47,8 +49,8 @@ def _missing_model(view: View) -> Child:
         and view.classifier is None
         and el(
             "p.note",
-            f"You see the usual weights, because no trained {view.run.spec.title} is open "
-            "for this graph, and a link cannot carry one. Train or load it on the page “Training”, "
+            f"You see the usual weights, because no trained {view.run.spec.title} is in "
+            "your stored work for this link. Train or load it on the page “Training”, "
             "which has this link's settings.",
             data_link_error=True,
         )
@@ -56,8 +58,10 @@ def _missing_model(view: View) -> Child:
 
 
 def _own_model(visit: Visit, model: str) -> Classifier | None:
-    own = visit.visitor.model
-    return own if own and own.graph is visit.graph and own.settings.model == model else None
+    if visit.scene.run is None and visit.scene.weights != "yours":
+        return None
+    shown = snapshot_of(visit, state_of(visit)) if predicted(visit) else None
+    return shown.model if shown and shown.model.settings.model == model else None
 
 
 def layer_page(

@@ -1,21 +1,23 @@
 """What every chapter has: a headline, the toolbar, the switches and the graph. No torch."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from chapters.controls import flag, menu, popover, switch, tab_bar
 from hetviz.caching import cached_on_first_argument
 from hetviz.data.builtin import BUILT_IN
 from hetviz.data.catalog import CATALOG
+from hetviz.errors import InputError
 from hetviz.figures.html import Child, Html, action, el, join, setting
 from hetviz.figures.layout import is_drawn_whole, shortened
 from hetviz.figures.network import Emphasis, draw_network
-from hetviz.figures.numbers import counted
+from hetviz.figures.numbers import counted, spoken
 from hetviz.figures.palette import palette_of
 from hetviz.graph import Graph, Node, Relation
 from hetviz.scene.resolve import switched_off, target_of
 from live.frame import Frame, Visit
-from live.graphs import FILE_PREFIX
+from live.graphs import FILE_PREFIX, SERVED
 
 MOST_SWITCHES = 8
 FEATURED_SWITCHES = 3
@@ -56,6 +58,7 @@ def assemble(
     frame.slots["page"] = el(
         f"div.chapter{classes}",
         frame.slot("note", Html()),
+        uses_graph and "switches" not in frame.slots and _ignored_what_ifs(visit),
         sections,
         header,
         frame.slot("answer", el("div.answer", answer, reveal, aria_live="polite")),
@@ -68,19 +71,33 @@ def assemble(
     return frame
 
 
-def _title(name: str, graph: Graph) -> str:
-    return f"yours: {shortened(graph.name, 20)}" if name.startswith(FILE_PREFIX) else name
+def _ignored_what_ifs(visit: Visit) -> Child:
+    scene = visit.scene
+    ignored = {
+        "the edges that you removed": scene.cut,
+        "the relations that you switched off": scene.off,
+    }
+    names = [words for words, items in ignored.items() if items]
+    text = names and f"This page uses the whole graph, including {spoken(names)}."
+    return el("p.note", text) if text else None
+
+
+def _graph_menu(visit: Visit) -> Html:
+    scene = visit.scene
+    titles = {name: name for name in [*BUILT_IN, *CATALOG]}
+    served = {name: graph.name for name, graph in SERVED.items()}
+    own = {scene.graph: visit.graph.name} | served
+    with suppress(InputError):  # “Your work” says what is wrong with the store
+        own |= visit.visitor.shelf.titles()
+    for name, title in own.items():
+        is_file = name.startswith(FILE_PREFIX)
+        titles.setdefault(name, f"yours: {shortened(title, 24)}" if is_file else name)
+    return menu("Graph", "graph", titles, scene.graph)
 
 
 def _toolbar(visit: Visit, tools: Child, uses_graph: bool) -> Html:
-    scene = visit.scene
-    own = visit.visitor.shelf.newest() | {scene.graph: visit.graph}
-    names = [*BUILT_IN, *CATALOG]
-    graphs = {name: name for name in names} | {
-        name: _title(name, graph) for name, graph in own.items()
-    }
     return join(
-        uses_graph and menu("Graph", "graph", graphs, scene.graph),
+        uses_graph and _graph_menu(visit),
         tools,
         uses_graph and node_finder(visit, "node", "Find a node"),
     )

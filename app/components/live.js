@@ -11,16 +11,15 @@ import { NetworkView } from "./network.js";
 import { Player } from "./player.js";
 import { save } from "./save.js";
 import { keepItems, keptItems } from "./storage.js";
+import { earlierThan, rememberEarlier } from "./undo.js";
 import { watchWaiting } from "./waiting.js";
 
 const ready = Promise.all(["styles.css", "vis-network.js"].map(load));
 const UNKNOWN_VISITOR = 4000;
 const RETRY_MS = 3000;
+const JOB_BAR_MS = 1000;
 /** @type {WeakMap<Element, LiveView>} */
 const views = new WeakMap();
-
-let hasUnsavedEdits = false;
-addEventListener("beforeunload", (event) => hasUnsavedEdits && event.preventDefault());
 
 /** @param {HTMLElement} parent @param {Connection} data */
 export function mount(parent, data) {
@@ -78,7 +77,7 @@ export class LiveView {
   constructor(parent) {
     this.root = parent.appendChild(document.createElement("div"));
     this.root.className = "hetviz live";
-    this.root.innerHTML = ["page", "dock", "dialog"].map((name) => `<div data-slot=${name}></div>`).join("");
+    this.root.innerHTML = ["page", "dock", "dialog", "jobs"].map((name) => `<div data-slot=${name}></div>`).join("");
     this.places = [...this.root.querySelectorAll("[data-slot]")];
     this.address = new Address(this);
     this.spotlight = watchDock(this.root);
@@ -117,11 +116,10 @@ export class LiveView {
     socket.onclose = ({ code }) => {
       if (socket !== this.socket || this.closing.signal.aborted) return;
       // The server has restarted or let this visitor go. The address still holds the scene.
-      if (code === UNKNOWN_VISITOR && this.root.dataset.page) {
-        hasUnsavedEdits = false;
-        return location.reload();
-      }
+      if (code === UNKNOWN_VISITOR && this.root.dataset.page) return location.reload();
       setTimeout(() => socket === this.socket && this.connect(), RETRY_MS);
+      // A socket does not say why it was refused. If the access code has changed, the page asks for it.
+      fetch(location.pathname, { method: "HEAD" }).then(({ status }) => status === 403 && location.reload(), () => {});
       this.root.toggleAttribute("data-offline", true);
       this.setWaiting(false);
     };
@@ -133,6 +131,7 @@ export class LiveView {
   send(action, kind = action[0]) {
     if (this.socket.readyState > WebSocket.OPEN) this.connect();
     const { socket } = this;
+    if (action[0] === "open") action = ["open", action[1], action[2] ?? null, earlierThan(action[1])];
     this.pending.push(kind);
     if (kind !== "redraw") this.root.removeAttribute("data-settled");
     this.opened.then(() => socket.send(JSON.stringify(action)));
@@ -140,8 +139,7 @@ export class LiveView {
   }
 
   /** @param {Reply} reply */
-  receive({ patch, query, shows, page, moved, download, keep, unsaved, refused }) {
-    hasUnsavedEdits = unsaved;
+  receive({ patch, query, shows, page, moved, download, keep, refused, earlier }) {
     this.frame = merge(this.frame, patch);
     const verb = query && this.pending.shift(); // a reply without a query is only a preview
     this.root.removeAttribute("data-offline");
@@ -151,10 +149,13 @@ export class LiveView {
     restoreFocus();
     if (this.sliding) this.slide(JSON.stringify(this.sliding));
     if (keep) keepItems(keep);
+    if (query) rememberEarlier(query, earlier);
     if (download) save(...download);
     clearTimeout(this.redraw);
     if (this.frame.redraw_in_ms) {
       this.redraw = setTimeout(() => this.pending.length || this.send(["redraw"]), this.frame.redraw_in_ms);
+    } else if (this.root.querySelector(".job-bar [data-unended]")) {
+      this.redraw = setTimeout(() => this.pending.length || this.send(["jobs"], "redraw"), JOB_BAR_MS);
     }
     this.setWaiting(false);
     this.setWaiting(!this.isIdle);

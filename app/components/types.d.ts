@@ -45,7 +45,7 @@ interface Reply {
   moved?: boolean;
   download?: [name: string, text: string, isBase64: boolean];
   keep?: Record<string, string | null>;
-  unsaved?: boolean;
+  earlier?: string[][];
   refused?: boolean;
 }
 

@@ -19,9 +19,9 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from chapters import CHAPTERS
 from hetviz.errors import InputError
+from live.registry import visitor_with
 from live.session import Reply, Session
 from live.storage import take_items
-from live.visitor import visitor_with
 
 UNKNOWN_VISITOR = 4000  # as after a restart; the page then reloads
 _DRAWING = CapacityLimiter(6)  # each draw has a peak of memory, and all share one interpreter
@@ -58,10 +58,10 @@ async def _converse(socket: WebSocket, session: Session) -> None:
     """Until a message makes no sense."""
     while True:
         match await _next_message(socket):
-            case ["open", str(query), *page]:
+            case ["open", str(query), *more]:
                 if not session.chapter.is_loaded:
                     await _reply(socket, session.preview, query)
-                await _reply(socket, session.open, query, *page[:1])
+                await _reply(socket, session.open, query, *more[:2])
             case [str(verb), *arguments]:
                 await _reply(socket, session.act, verb, *arguments)
             case _:

@@ -1,18 +1,22 @@
 """The Streamlit component in which a chapter is drawn."""
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from live.files import BASE, COMPONENTS
+from live.registry import register, visitor_with
 from live.visitor import Visitor
+from live.work.owners import owner_of
 
 _LOADER = (COMPONENTS / "loader.js").read_text("utf-8")
 
 
 def this_visitor() -> Visitor:
-    """Streamlit's session holds the only lasting reference, so a visitor leaves with it."""
-    if "visitor" not in st.session_state:
-        st.session_state.visitor = Visitor()
-    visitor: Visitor = st.session_state.visitor
+    """Streamlit's session holds only the token, so a visitor's memory is ours to give back."""
+    if (visitor := visitor_with(st.session_state.get("token", ""))) is None:
+        context = get_script_run_ctx()
+        visitor = register(owner_of(st.context.cookies), context.session_id if context else "")
+        st.session_state.token = visitor.token
     return visitor
 
 

@@ -43,7 +43,7 @@ class Dialog(NamedTuple):
     def markup(self) -> Html:
         close = el("button.close", "✕", aria_label="Close", data_close=True)
         heading = el("div.titled", el("h2", self.title), close)
-        return el("dialog", heading, self.content, aria_label=self.title, closedby="any")
+        return el("dialog", heading, self.content, aria_label=self.title)
 
 
 class Noted(NamedTuple):
@@ -66,6 +66,7 @@ class Frame:
     shows: str = ""  # the node that is shown, if the page opens on one of its own
     redraw_in_ms: int = 0  # set while something runs in the background
     notes: list[str] = field(default_factory=list)
+    shown_jobs: list[object] = field(default_factory=list)  # whose controls are on the page
     open_tab: tuple[str, str] | None = None  # its name and title, if the page has tabs
 
     def note(self, text: str) -> None:

@@ -25,12 +25,23 @@ def start_job(
 ) -> Job[Item]:
     """Replace the visitor's job of this name. `key` stands for all that decides its results."""
     visitor = visit.visitor
-    if name in visitor.jobs:
-        visitor.jobs.pop(name)[1].cancel()
-    visitor.unasked.discard(name)
-    job = POOL.submit(work, wanted=visitor.presence.is_here, paused=paused, owner=visitor.token)
+    owner = visitor.workspace.locker.owner
+    show_job(visitor, name, key, None)
+    job = POOL.submit(work, wanted=visitor.presence.is_here, paused=paused, owner=owner)
     visitor.jobs[name] = key, job
+    visitor.own_jobs.add(name)
     return job
+
+
+def show_job(visitor: Visitor, name: str, key: Hashable, job: Job[Any] | None) -> None:
+    """What was under that name ends if it was the tab's own, and goes on if it is stored."""
+    earlier = visitor.jobs.pop(name, None)
+    if earlier and name in visitor.own_jobs:
+        earlier[1].cancel()
+    visitor.own_jobs.discard(name)
+    visitor.unasked.discard(name)
+    if job is not None:
+        visitor.jobs[name] = key, job
 
 
 def job_of(visit: Visit, name: str, key: Hashable) -> Job[Any] | None:
@@ -42,7 +53,7 @@ def job_of(visit: Visit, name: str, key: Hashable) -> Job[Any] | None:
 def drop_unasked_jobs(visitor: Visitor) -> None:
     """Their page starts them again. A class that kept them all would fill the server's memory."""
     while is_shared() and visitor.unasked:
-        visitor.jobs.pop(visitor.unasked.pop())[1].cancel()
+        show_job(visitor, next(iter(visitor.unasked)), None, None)
 
 
 def progress_of(visitor: Visitor) -> Hashable:
@@ -65,6 +76,7 @@ def job_controls(
     Call this before reading the job's items: the frame then redraws until they are all shown.
     """
     POOL.prepare()  # a worker imports torch while the visitor reads the page
+    frame.shown_jobs.append(job)
     if job is not None and not job.idle:
         frame.redraw_in_ms = REDRAW_MS
     if job is None or job.ended:

@@ -6,6 +6,7 @@ from hetviz.data.generated import MOST_PAPERS_BY_NAME
 from live.access import is_shared
 
 MEGABYTE = 2**20  # as Streamlit counts
+GIGABYTE = 10**9
 
 
 class Limits(NamedTuple):
@@ -14,15 +15,33 @@ class Limits(NamedTuple):
     message: int  # on either websocket
     uploads: int  # one visitor's files together
     all_uploads: int
-    graphs: int  # one visitor's own graphs, with their earlier versions
-    all_graphs: int
+    graph: int  # one of a visitor's own, in memory
     link_history: int  # the checkpoints of a run that starts unasked
+    work: int  # one owner's, on disk
+    all_work: int  # that of all visitors
 
 
 _ALONE = Limits(
-    MOST_PAPERS_BY_NAME, *(size * MEGABYTE for size in (140, 200, 1000, 4000, 8000, 64))
+    papers=MOST_PAPERS_BY_NAME,
+    message=140 * MEGABYTE,
+    uploads=200 * MEGABYTE,
+    all_uploads=1000 * MEGABYTE,
+    graph=4000 * MEGABYTE,
+    link_history=64 * MEGABYTE,
+    work=20 * GIGABYTE,
+    all_work=20 * GIGABYTE,
 )
-_SHARED = Limits(20_000, *(size * MEGABYTE for size in (16, 100, 300, 200, 400, 4)))
+_SHARED = Limits(
+    papers=20_000,
+    message=16 * MEGABYTE,
+    uploads=100 * MEGABYTE,
+    all_uploads=300 * MEGABYTE,
+    graph=200 * MEGABYTE,
+    link_history=4 * MEGABYTE,
+    work=GIGABYTE // 2,
+    all_work=20 * GIGABYTE,
+)
+MOST_ITEMS_OF_WORK = 500
 MOST_SOCKETS = 1000  # an open page has two
 
 

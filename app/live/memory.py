@@ -4,25 +4,30 @@ import asyncio
 import contextlib
 import ctypes
 import gc
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import psutil
 from streamlit import runtime
-from streamlit.runtime.state import SessionState
 
 from hetviz.caching import forget_unused
+from hetviz.errors import InputError
 from hetviz.training.limits import machine_memory
 from live.access import is_shared
 from live.limits import MEGABYTE
+from live.registry import dismiss_absent
+from live.work.locker import store_at
+from live.work.owners import KEPT_DAYS
+from live.work.store import work_folder
 
 SHARED_BYTES = 950 * MEGABYTE  # leaves the rest of 2 GB to workers and passing peaks
 LEAST_FOR_CACHES = 200 * MEGABYTE
 IDLE_SECONDS = (60, 5, 0)  # caches give up their longest unused entries first
 CHECK_SECONDS = 0.5
 COLLECT_SECONDS = 10
+EXPIRE_SECONDS = 3600
 _M_ARENA_MAX = -8
 
 
@@ -74,23 +79,18 @@ class Budget:
 BUDGET = Budget()
 
 
-def close_expired_sessions() -> int:
-    """Streamlit drops a session whose wait for a reconnection is over only when another leaves."""
-    sessions: Any = runtime.get_instance()._session_mgr
-    expired = sessions._session_storage._cache.expire()
-    for _, stored in expired:
-        stored.session.shutdown()
-        # Streamlit's loop holds on to the last session it served, and `clear` spares callbacks.
-        stored.session._session_state = SessionState()
-    return len(expired)
-
-
 async def tidy() -> None:
-    departed, collected = 0, 0.0
+    departed, collected, expired = 0, 0.0, -math.inf
     while True:
         await asyncio.sleep(CHECK_SECONDS)
-        departed += close_expired_sessions()
+        for session in dismiss_absent():
+            runtime.get_instance().close_session(session)
+            departed += 1
         if departed and time.monotonic() - collected > COLLECT_SECONDS:
             await asyncio.to_thread(release)
             departed, collected = 0, time.monotonic()
+        if time.monotonic() - expired > EXPIRE_SECONDS:
+            expired = time.monotonic()
+            with contextlib.suppress(InputError):
+                await asyncio.to_thread(store_at(work_folder()).tidy, KEPT_DAYS * 24 * 3600)
         await asyncio.to_thread(BUDGET.enforce)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hetviz.figures.html import Child, Html, el, join
+from hetviz.figures.html import Child, Html, action, el, join
 from hetviz.figures.numbers import spoken
 from live.frame import Frame, Visit
 from teaching.tour import stop_of
@@ -15,7 +15,11 @@ def note(text: Child, **attributes: object) -> Html:
 def discard_note(settings: Sequence[str], undo: str) -> Html:
     if not settings:
         return Html()
-    return note((f"That cleared {spoken(settings)}. ", el("button", "Undo", data_do=undo)))
+    buttons = (
+        el("button", "Undo", data_do=undo),
+        el("button.link", "OK", data_do=action("close")),
+    )
+    return el("p.note.undoable", f"That cleared {spoken(settings)}.", buttons, role="alert")
 
 
 def link_notes(visit: Visit, frame: Frame) -> Html:
@@ -23,6 +27,10 @@ def link_notes(visit: Visit, frame: Frame) -> Html:
     scene, texts = visit.scene, []
     if frame.open_tab and frame.lacks_tab(scene.tab):
         texts.append(f"There is no tab “{scene.tab}” here, so you see “{frame.open_tab[1]}”.")
+    if scene.pin:
+        known = {name for r in visit.graph.reverse for name in (r.name, " ".join(r))}
+        if scene.pin not in known:
+            texts.append(f"This graph has no relation “{scene.pin}” to show.")
     if (scene.slide or scene.step) and stop_of(visit) is None:
         missing = f"slide {scene.slide} in this browser" if scene.slide else f"step “{scene.step}”"
         texts.append(f"There is no {missing}, so you see the link's scene without its text.")

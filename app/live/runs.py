@@ -1,23 +1,28 @@
 """The one place where pages start and find training: a plan, on a graph, under a name.
 
-Starting always replaces what was under that name. Nothing else does, so no change of the scene
-ends a run, and one that the scene no longer asks for can still be stopped.
+A tab shows one run under each name. Starting another leaves the first going, and stored. Only a
+run that a page started unasked is the tab's own: it is quick, and starts again when it is needed.
 """
 
-import threading
+import hashlib
+import json
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Generic
 
+from hetviz.data.files import to_saved
 from hetviz.figures.html import Child, Html, action, el, join
-from hetviz.figures.layout import is_drawn_whole
+from hetviz.figures.layout import is_drawn_whole, shortened
 from hetviz.graph import Graph
+from hetviz.scene import Place, Scene
+from hetviz.scene.teaching import TEACHING
 from hetviz.training.live_run import LiveRun
 from hetviz.training.plan import Plan, Results
-from hetviz.training.workers.job import Job, Jobs, Work
+from hetviz.training.workers.job import Job
 from live.frame import Frame, Visit
-from live.jobs import POOL, job_controls, job_of, start_job
-from live.visitor import Visitor
+from live.graphs import link_name
+from live.jobs import POOL, job_controls, job_of, show_job, start_job
+from live.work.runs import KeptRun, has_plan
+from live.work.store import Item
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class Started(Generic[Results]):
     graph: Graph
     plan: Plan[Results]
     job: Job[Results]
+    id: str | None = None  # of its item in the stored work
 
     @property
     def results(self) -> Results | None:
@@ -40,60 +46,57 @@ def start_run(
     graph: Graph | None = None,
     stepwise: bool = False,
     earlier: Results | None = None,
+    unasked: bool = False,
+    item: Item | None = None,
 ) -> Started[Results]:
     """On the visit's graph unless another is given. `stepwise` pauses at the untrained model."""
-    graph = visit.graph if graph is None else graph
+    graph, space = visit.graph if graph is None else graph, visit.visitor.workspace
     is_brief = isinstance(plan, LiveRun) and is_drawn_whole(graph)
     work = replace(plan.work(graph, POOL.memory, earlier), is_brief=is_brief)
-    job = start_job(visit, name, (graph, plan), work, stepwise)
-    if stepwise:
-        job.step()
-    return Started(graph, plan, job)
-
-
-def run_under(visit: Visit, name: str) -> Started[Any] | None:
-    """Whatever its plan and graph."""
-    match key := visit.visitor.jobs.get(name, (None,))[0]:
-        case (Graph() as graph, Plan() as plan) if job := job_of(visit, name, key):
-            return Started(graph, plan, job)
-    return None
+    if unasked:
+        job = start_job(visit, name, (graph, plan), work, stepwise)
+        visit.visitor.unasked.add(name)
+        return Started(graph, plan, job)
+    space.runs.check_room()
+    job = POOL.submit(work, paused=True, owner=space.locker.owner)
+    try:
+        run = KeptRun(space.runs, _running(visit, name, plan, graph, item), graph, plan, job)
+    except BaseException:
+        job.cancel()
+        raise
+    space.runs.follow(run)
+    job.step() if stepwise else job.resume()
+    return _shown(visit, name, run)
 
 
 def find_run(
     visit: Visit, name: str, plan: Plan[Results], graph: Graph | None = None
 ) -> Started[Results] | None:
     graph = visit.graph if graph is None else graph
-    job = job_of(visit, name, (graph, plan))
-    return Started(graph, plan, job) if job else None
+    if name in visit.visitor.unasked and (job := job_of(visit, name, (graph, plan))):
+        return Started(graph, plan, job)
+    if not has_run(visit, plan):  # naming a graph can be slow
+        return None
+    item = visit.visitor.workspace.runs.item_for(graph_name(visit, graph), plan)
+    return None if item is None else open_run(visit, name, item, graph)
 
 
-class _Restored(Job[Results]):
-    """It has ended, and belongs to no pool."""
-
-    def __init__(self, results: Results, is_complete: bool) -> None:
-        super().__init__(
-            Jobs([], threading.Condition(), lambda: None), Work(partial(iter, ())), bool, None
-        )
-        self.state, self._items = "finished" if is_complete else "stopped", [results]
+def has_run(visit: Visit, plan: Plan[Any]) -> bool:
+    """On any graph."""
+    return any(has_plan(item, plan) for item in visit.visitor.workspace.runs.items())
 
 
-def restore_run(
-    visit: Visit, name: str, plan: Plan[Results], data: bytes, graph: Graph | None = None
-) -> Started[Results]:
-    """From `plan.to_bytes`. Pages then show it as finished, or if it is partial as stopped."""
-    graph = visit.graph if graph is None else graph
-    results = plan.from_bytes(graph, data)
-    if name in visit.visitor.jobs:
-        visit.visitor.jobs[name][1].cancel()
-    job = _Restored(results, plan.is_complete(results))
-    visit.visitor.jobs[name] = (graph, plan), job
-    return Started(graph, plan, job)
+def open_run(visit: Visit, name: str, item: Item, graph: Graph) -> Started[Any]:
+    return _shown(visit, name, visit.visitor.workspace.runs.open(item, graph))
 
 
-def forget_if_cut_short(visit: Visit, name: str) -> None:
-    """For a page that starts its own run whenever it finds none."""
-    if (run := run_under(visit, name)) and run.job.state in ("stopped", "failed"):
-        del visit.visitor.jobs[name]
+def go_on(visit: Visit, name: str) -> None:
+    """With the run that the page shows under this name, if it was cut short."""
+    key, job = visit.visitor.jobs.get(name, (None, None))
+    match key:
+        case (Graph() as graph, Plan() as plan) if job and job.state in ("stopped", "failed"):
+            earlier, unasked = next(iter(job.items), None), name in visit.visitor.unasked
+            start_run(visit, name, plan, graph=graph, earlier=earlier, unasked=unasked)
 
 
 def run_controls(
@@ -103,12 +106,51 @@ def run_controls(
     results = run.results if run else None
     steps = run.plan.steps(results) if run and results is not None else 0
     pausable = run is not None and isinstance(run.plan, LiveRun)
-    controls = job_controls(frame, name, run.job if run else None, steps, start, pausable)
-    return join(controls, run is None and stop_other_run(visit.visitor, name))
+    is_cut_short = run is not None and run.id and run.job.state in ("stopped", "failed")
+    more = bool(is_cut_short) and el("button", "Go on", data_do=action("go-on", name))
+    return job_controls(frame, name, run.job if run else None, steps, join(more, start), pausable)
 
 
-def stop_other_run(visitor: Visitor, name: str) -> Child:
-    """For a page that does not show the run under its name."""
-    stop = el("button.link", "Stop it", data_do=action("job", name, "stop"))
-    is_live = name in visitor.jobs and not visitor.jobs[name][1].ended
-    return is_live and el("small", "A run with other settings has not ended. ", stop)
+def graph_name(visit: Visit, graph: Graph) -> str:
+    if graph is not visit.graph:
+        return link_name(graph)
+    return visit.visitor.shelf.key_of(visit.scene.graph) or visit.scene.graph
+
+
+def address_of(visit: Visit, **changes: Any) -> str:
+    """This page and scene, outside any step or lecture."""
+    scene = visit.scene.taking((*TEACHING, "hide", "revealed"), Scene())
+    return Place(visit.page, scene.but(**changes)).address
+
+
+def graph_title(visit: Visit) -> str:
+    item = visit.visitor.shelf.item_with(graph_name(visit, visit.graph))
+    return shortened(item.name if item else visit.graph.name, 40)
+
+
+def _shown(visit: Visit, name: str, run: KeptRun) -> Started[Any]:
+    if run.job.ended:
+        run.store()  # so that what a page calls finished is on disk
+    show_job(visit.visitor, name, (run.graph, run.plan), run.job)
+    return Started(run.graph, run.plan, run.job, run.item.id)
+
+
+def _running(visit: Visit, name: str, plan: Plan[Any], graph: Graph, item: Item | None) -> Item:
+    """The run's item, made if need be."""
+    space, where = visit.visitor.workspace, graph_name(visit, graph)
+    if (item := item or space.runs.item_for(where, plan)) is not None:
+        state = "finished" if item.about["state"] == "finished" else "running"
+        return space.locker.keep(replace(item, about=item.about | {"state": state}))
+    data = plan.to_data()
+    id = hashlib.sha256(json.dumps([where, data], sort_keys=True).encode()).hexdigest()[:12]
+    naming = {"run": id, "epoch": None} if visit.page == "training" else {}
+    address = address_of(visit, precomputed=False, **naming)
+    about = {"graph": where, "plan": data, "job": name, "address": address}
+    item = Item(
+        "model" if isinstance(plan, LiveRun) else "comparison",
+        f"{plan.title} on {graph_title(visit) if graph is visit.graph else graph.name}",
+        about | {"state": "running", "results": None},
+        id,
+        keys=frozenset(filter(None, [space.shelf.key_of(where)])),
+    )
+    return space.locker.keep(item, {} if graph is visit.graph else {where: to_saved(graph)})

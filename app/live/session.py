@@ -1,6 +1,7 @@
 """One open browser tab: actions in, changes to its frame out."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -10,9 +11,10 @@ from hetviz.errors import InputError
 from hetviz.figures.html import Html, action, join
 from hetviz.scene import Place, from_query, to_query
 from hetviz.scene.consequences import discarded
-from hetviz.scene.history import History
+from hetviz.scene.history import Change, History
 from hetviz.scene.resolve import target_of
 from hetviz.scene.teaching import TEACHING
+from live import job_bar
 from live.frame import Dialog, Download, Frame, Noted, Visit, difference
 from live.graphs import opening_scene
 from live.jobs import drop_unasked_jobs, progress_of
@@ -29,6 +31,7 @@ from teaching.viewing import carried_along
 Reply = dict[str, Any]
 
 _PASSING = ("note", "matches", "dialog")  # slots that last until the next action
+UNDOS_IN_THE_BROWSER, _UNDO_LETTERS = 10, 20_000
 Arrival = Literal["action", "link", "navigation"]
 
 
@@ -40,6 +43,7 @@ class Session:
         self._state: Reply = {}
         self._passing: dict[str, Html] = {}
         self._pace = Pace()
+        self._shown_jobs: list[object] = []
 
     def preview(self, query: str) -> Reply:
         """The graph alone, for a page whose chapter is still loading torch."""
@@ -48,7 +52,7 @@ class Session:
         except InputError:
             return {"patch": {}}  # `open` explains it
 
-    def open(self, query: str, page: str | None = None) -> Reply:
+    def open(self, query: str, page: str | None = None, earlier: Sequence[list[str]] = ()) -> Reply:
         """Show a link's scene. With no link, the visitor's scene follows from the last page."""
         self._passing, self._pace = {}, Pace()
         is_carried = query.strip("?") in ("", self._state.get("query"))
@@ -58,21 +62,29 @@ class Session:
                 scene = carried_along(self._linked(query).scene)
                 return self._show(History(scene, self.history.earlier), arrival="navigation")
             arrival: Arrival = "link" if query.strip("?") else "navigation"
-            return self._show(self._linked(query), arrival=arrival)
+            undoable = tuple(
+                Change(*map(from_query, two)) for two in earlier[-UNDOS_IN_THE_BROWSER:]
+            )
+            return self._show(replace(self._linked(query), earlier=undoable), arrival=arrival)
         except Exception as error:
             text = f"This address did not open, so you see the opening scene. {_cause(error)}"
             self._passing = {"note": note(text, data_link_error=True)}
-            return self._show(History(opening_scene()))
+            try:
+                return self._show(History(opening_scene()))
+            except Exception:  # then the fault lies in the page, and another must say so
+                return self._show(History(opening_scene()), chapter_at("reference"))
 
     def act(self, verb: str, *arguments: Any) -> Reply:
         """Apply a control's action. One that does not fit changes nothing, and says why."""
-        if verb not in ("redraw", "kept"):
+        if verb not in ("redraw", "kept", "jobs"):
             self._passing, self._pace = {}, Pace()
         kept = dict(self.visitor.kept)
         try:
             match verb, arguments:
                 case "redraw", [] if self._pace.has_no_news(self.visitor):
                     return {"patch": {}} | self._state
+                case "jobs", []:
+                    return self._only("jobs", self._job_bar())
                 case "search", [str(text), *field]:
                     return self._search(text, *field)
                 case "kept", [items]:
@@ -86,7 +98,7 @@ class Session:
         return reply | ({"keep": items} if (items := changed_items(kept, self.visitor)) else {})
 
     def _outcome(self, verb: str, arguments: tuple[Any, ...]) -> Reply:
-        handlers = VERBS | ACTIONS | getattr(self.chapter.load(), "ACTIONS", {})
+        handlers = VERBS | ACTIONS | job_bar.ACTIONS | getattr(self.chapter.load(), "ACTIONS", {})
         if verb not in handlers:
             raise InputError("The page asked for something that the server does not know.")
         match result := handlers[verb](self._visit(self.history, self.chapter), *arguments):
@@ -119,11 +131,17 @@ class Session:
             return self._show(History(self.history.scene.taking(TEACHING, place.scene)))
 
     def _search(self, text: str, field: str = "node") -> Reply:
-        """Only the matches change, so the chapter is not drawn again."""
         found = matches(self.visitor.graph_of(self.history.scene), text[:200], field)
-        slot = matches_slot(field)
-        self._passing[slot] = self._sent["slots"][slot] = found
-        return {"patch": {"slots": {slot: found}}} | self._state
+        self._passing[matches_slot(field)] = found
+        return self._only(matches_slot(field), found)
+
+    def _job_bar(self) -> Html:
+        return job_bar.job_bar(self.visitor, self._shown_jobs)
+
+    def _only(self, slot: str, markup: Html) -> Reply:
+        """For what changes without the chapter being drawn again."""
+        self._sent["slots"][slot] = markup
+        return {"patch": {"slots": {slot: markup}}} | self._state
 
     def _linked(self, query: str) -> History:
         return History(from_query(query) if query.strip("?") else self.visitor.scene)
@@ -151,12 +169,13 @@ class Session:
         frame.slots["note"] = join(
             frame.slots["note"], (note(n, data_link_error=arrival == "link") for n in frame.notes)
         )
-        frame.slots |= {"menus": menus(visit), "dock": dock(visit)}
+        self._shown_jobs = frame.shown_jobs
+        frame.slots |= {"menus": menus(visit), "dock": dock(visit), "jobs": self._job_bar()}
         self._state = {
             "page": chapter.path,
             "query": query,
+            "earlier": _for_the_browser(history.earlier),
             "shows": frame.shows or visit.graph.key(target_of(visit.graph, visit.scene)),
-            "unsaved": self.visitor.shelf.has_unsaved_edits,
         }
         self.chapter, self.history, self.visitor.scene = chapter, history, history.scene
         return self._reply(frame) | self._state
@@ -164,6 +183,14 @@ class Session:
     def _reply(self, frame: Frame) -> Reply:
         patch, self._sent = difference(self._sent, frame.parts), frame.parts
         return {"patch": patch}
+
+
+def _for_the_browser(earlier: Sequence[Change]) -> list[list[str]]:
+    """The last changes that Undo takes back. The browser hands them back after Back or a reload."""
+    queries = [[*map(to_query, change)] for change in earlier[-UNDOS_IN_THE_BROWSER:]]
+    while sum(len(before + after) for before, after in queries) > _UNDO_LETTERS:
+        del queries[0]
+    return queries
 
 
 def _cause(error: Exception) -> str:

@@ -3,25 +3,21 @@
 import secrets
 import time
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
-from weakref import WeakValueDictionary
+from typing import Any
 
 from hetviz.errors import InputError
 from hetviz.graph import Graph
 from hetviz.scene import Scene
 from hetviz.training.workers.job import Job
 from live import graphs
-from live.shelf import Shelf
+from live.work.store import HOST
+from live.work.workspace import workspace_of
 
-if TYPE_CHECKING:
-    from hetviz.training.classifier import Classifier
-
-GRACE_SECONDS = 10
-_BY_TOKEN: WeakValueDictionary[str, "Visitor"] = WeakValueDictionary()
+GRACE_SECONDS = 100  # less than Streamlit waits, so that its session can still be closed
 
 
 class Presence:
-    """Whether a visitor has a page open, or had one a moment ago, as between two pages."""
+    """Whether a visitor has a page open, or had one a moment ago, as in a dropout."""
 
     def __init__(self) -> None:
         self._pages, self._last_left = 0, time.monotonic()
@@ -37,17 +33,19 @@ class Presence:
 
 
 class Visitor:
-    def __init__(self) -> None:
+    def __init__(self, owner: str = HOST) -> None:
         self.token = secrets.token_urlsafe()
         self.scene = graphs.opening_scene()  # follows the visitor from page to page
-        self.shelf = Shelf()
+        self.workspace = workspace_of(owner)
+        self.shelf = self.workspace.shelf
         self.awaited: Scene | None = None  # a link whose graph's file is still missing
         self.jobs: dict[str, tuple[Hashable, Job[Any]]] = {}
-        self.unasked: set[str] = set()  # the jobs that a page started by itself
-        self.model: Classifier | None = None  # the one to open in the equation view
+        self.own_jobs: set[str] = set()  # those that are not stored, and end with this tab
+        self.unasked: set[str] = set()  # of those, the ones that a page started by itself
+        self.wanted_upload: str | None = None  # the stored files that it should take up
+        self.desk: Any = None  # what “Your graph” is reading
         self.kept: dict[str, str] = {}  # mirrored to the browser's storage
         self.presence = Presence()
-        _BY_TOKEN[self.token] = self
 
     def graph_of(self, scene: Scene) -> Graph:
         if (graph := self.shelf.get(scene.graph)) is not None:
@@ -55,11 +53,7 @@ class Visitor:
         if scene.graph.startswith(graphs.FILE_PREFIX):
             self.awaited = scene
             raise InputError(
-                "Its graph is from a file. An address cannot carry the file, even over a reload. "
+                "Its graph is from a file that is not in your stored work. "
                 "Open that file on the page “Your graph”, and the scene comes back."
             )
         return graphs.shared_graph(scene.graph)
-
-
-def visitor_with(token: str) -> Visitor | None:
-    return _BY_TOKEN.get(token)

@@ -1,10 +1,12 @@
 """The scene's link, as text to copy and as a QR code."""
 
+from urllib.parse import urlsplit
+
 import segno
 
 from hetviz.figures.html import Child, Html, el
 from hetviz.scene import Place
-from live.access import link_for_others
+from live.access import ACCESS, link_for_others
 from live.frame import Dialog, Visit
 from live.graphs import FILE_PREFIX, SERVED
 from teaching.viewing import on_its_own
@@ -22,7 +24,18 @@ def share(visit: Visit) -> Dialog:
         el("input", type="text", value=link, readonly=True, aria_label="Link"),
         el("button.primary", "Copy link", data_copy=True, autofocus=True),
     )
-    return Dialog("Share this scene", (field, _cautions(visit, place), _qr_code(link)))
+    return Dialog("Share this scene", (field, _code(link), _cautions(visit, place), _qr_code(link)))
+
+
+def _code(link: str) -> Child:
+    """For those who type from the projector, where the end of a long link is cut off."""
+    return ACCESS.code is not None and el(
+        "p.access-code",
+        "Or open ",
+        el("b", urlsplit(link).netloc),
+        " and type the access code ",
+        el("b", ACCESS.code),
+    )
 
 
 def _cautions(visit: Visit, place: Place) -> Child:
@@ -38,9 +51,9 @@ def _cautions(visit: Visit, place: Place) -> Child:
         ),
         graph.startswith(FILE_PREFIX)
         and graph not in SERVED
-        and el("p.note", "A link cannot carry your graph. Send its file too."),
-        place.scene.weights == "yours"
-        and el("p.note", "A link cannot carry your trained model. Send its file too."),
+        and el("p.note", "Others need your graph too. Send its file, or a deck with this scene."),
+        bool(place.scene.run or place.scene.link_file)
+        and el("p.note", "Others need your model too. A saved deck with this scene can carry it."),
     )
 
 

@@ -3,6 +3,7 @@
 from hetviz.scene import Place, Scene
 
 _POSITION = ("step", "deck", "slide")
+_QUIZ = ("quiz", "quiz_at", "quiz_picked", "quiz_reply")
 _DISPLAY = ("present", "large", "hide", "revealed", "without")
 
 
@@ -14,6 +15,8 @@ def as_viewed(place: Place, current: Scene, **position: object) -> Place:
     elif scene.step is None and scene.slide is None:
         stays = current.slide and place.page != "deck"  # there, `deck` chooses what is listed
         scene = scene.taking(_POSITION if stays else ("step",), current)
+    if not position and place.page != "questions":
+        scene = scene.taking(_QUIZ, current)  # so that looking something up ends no quiz
     scene = scene.but(
         present=scene.present or current.present,
         large=scene.large or current.large,
@@ -29,7 +32,7 @@ def carried_along(scene: Scene) -> Scene:
 
 def has_left(place: Place, page: str, scene: Scene) -> bool:
     """Whether the page now shows something else than this step or slide."""
-    return Place(page, scene.taking((*_POSITION, *_DISPLAY), place.scene)) != place
+    return Place(page, scene.taking((*_POSITION, *_DISPLAY, *_QUIZ), place.scene)) != place
 
 
 def on_its_own(page: str, scene: Scene) -> Place:

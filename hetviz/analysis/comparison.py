@@ -156,6 +156,10 @@ class ModelComparison(Experiment[Entry, Trial]):
     seeds: ClassVar[int] = SEEDS
     stored_as: ClassVar[TypeAdapter[Any]] = TypeAdapter(tuple[Trial, ...])
 
+    @property
+    def title(self) -> str:
+        return "Comparison of models"
+
     def settings(self, graph: Graph, model: Architecture = "rgcn", **changes: Any) -> Settings:
         changes |= {"predict": self.predict, "keep_label_copies": self.keep_label_copies}
         return untuned_settings(graph, model, **changes)

@@ -68,6 +68,10 @@ class ClassifierRun(LiveRun[Classifier, Snapshot]):
     sends_latest: ClassVar[bool] = True
 
     @property
+    def title(self) -> str:
+        return self.settings.spec.title
+
+    @property
     def each(self) -> Sequence[Settings]:
         return (self.settings,)
 

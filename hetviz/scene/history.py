@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from hetviz.scene.consequences import discarded, with_consequences
 from hetviz.scene.teaching import TEACHING
@@ -11,11 +11,15 @@ from hetviz.scene.value import MODEL, WHAT_IFS, Scene
 MOST_UNDOS = 100
 
 
+class Change(NamedTuple):
+    before: Scene
+    after: Scene
+
+
 @dataclass(frozen=True)
 class History:
     scene: Scene
-    # Before each what-if and each change that discarded settings, oldest first.
-    earlier: tuple[Scene, ...] = ()
+    earlier: tuple[Change, ...] = ()  # what-ifs and changes that discarded settings, oldest first
     just_left: Scene | None = None  # before the last what-if, until the target changes
     discarded: tuple[str, ...] = field(default=(), compare=False)  # by the last change, in words
 
@@ -28,13 +32,13 @@ class History:
 
     def set(self, changes: Mapping[str, Any]) -> "History":
         old, new = self.scene, with_consequences(self.scene, changes)
-        remembered = (*self.earlier, old)[-MOST_UNDOS:]
+        remembered = (*self.earlier, Change(old, new))[-MOST_UNDOS:]
         if _differ_in_what_ifs_alone(old, new):
             return History(new, remembered, old)
         if lost := discarded(old, new, changes):
             return History(new, remembered, None, lost)
         if old.differs(new, "graph", *MODEL):
-            return History(new)
+            return History(new, remembered if self.earlier else ())  # the way back leads through it
         return History(new, self.earlier, None if old.differs(new, "node") else self.just_left)
 
     def toggle(self, field: str, item: Any) -> "History":
@@ -55,14 +59,27 @@ class History:
         return self.set({field: (*others, edit)})
 
     def undo(self) -> "History":
-        """A what-if is taken back at the present target; any other change, with all it took."""
+        """Take back the last change, and nothing that was set since."""
         if not self.earlier:
             return self.set({})
-        *earlier, last = self.earlier
-        if last.differs(self.scene, *WHAT_IFS) and not last.differs(self.scene, "graph", *MODEL):
-            restored = self.scene.taking(WHAT_IFS, last).but(revealed=False)
+        *earlier, (before, after) = self.earlier
+        if _differ_in_what_ifs_alone(before, after):  # at the present target
+            restored = self.scene.taking(WHAT_IFS, before).but(revealed=False)
             return History(restored, tuple(earlier), self.scene)
-        return History(last.taking((*TEACHING, "large", "hide"), self.scene), tuple(earlier))
+        if before.differs(self.scene, "graph"):  # no name of this graph means anything in that one
+            restored = before.taking((*TEACHING, "large", "hide"), self.scene)
+        else:
+            changed = tuple(name for name in vars(before) if before.differs(after, name))
+            restored = self.scene.taking(changed, before)
+        set_since = set(discarded(self.scene, after, {}))
+        if lost := tuple(s for s in discarded(self.scene, restored, {}) if s in set_since):
+            return History(restored, (*earlier, Change(self.scene, restored)), None, lost)
+        return History(restored, tuple(earlier))
+
+    @property
+    def can_undo_a_what_if(self) -> bool:
+        """Whether the last change was to the graph or to what a layer computes on it."""
+        return any(old.differs(new, "graph", *MODEL, *WHAT_IFS) for old, new in self.earlier[-1:])
 
     def reset(self) -> "History":
         untouched = self.scene.untouched()

@@ -29,7 +29,7 @@ class LinkFields(BaseModel):
     decoder: Decoder = "complex"
     link_loss: Literal["default", Loss] = "default"
     link_epoch: Annotated[Index | None, Of(*_MODEL, "leak")] = None  # by default the best
-    link_from_file: Annotated[bool, Of(*_MODEL, "leak")] = False  # the model that was opened
+    link_file: Annotated[Name | None, Of(*_MODEL, "leak")] = None  # a model that was opened
     leak: bool = False
     split_draw: Index = 0  # the seed of the split
     random_split: bool = False  # in place of the graph's own split, or of one by time

@@ -12,7 +12,7 @@ MOST_EPOCHS = 1000
 
 _OF_THE_RUN = Of(
     *("learner", "predict", "keep_label_copies", "keep_constant_columns"),
-    *("train_width", "train_layers", "train_bases", "epochs", "seed"),
+    *("train_width", "train_layers", "train_bases", "epochs", "seed", "run"),
 )
 
 
@@ -26,5 +26,5 @@ class TrainingFields(BaseModel):
     train_bases: Annotated[int, Field(ge=0, le=64)] | None = None  # 0 is full matrices
     epochs: Annotated[int, Field(ge=1, le=MOST_EPOCHS)] | None = None
     epoch: Annotated[int, Field(ge=0, le=MOST_EPOCHS), _OF_THE_RUN] | None = None  # the scrubber's
-    from_file: bool = False  # the model that was opened is shown, in place of the run
+    run: Name | None = None  # a stored run or opened model; by default the run of these settings
     example: Name = ""  # a precomputed comparison, instead of the scene's graph

@@ -112,6 +112,8 @@ class Scene(
             return self.model_validate(vars(self) | changes)
         except ValidationError as error:
             problem = error.errors()[0]
+            if problem["type"].startswith("missing"):
+                problem["msg"] = "it needs more parts, with commas between them"
             rule = problem["msg"].removeprefix("Input ").removeprefix("Tuple ")
             raise InputError(f"The value for “{problem['loc'][0]}” does not fit: {rule}.") from None
 

@@ -18,6 +18,11 @@ class Plan(ABC, Generic[Results]):
 
     kind: ClassVar[str]  # its name in storage
 
+    @property
+    @abstractmethod
+    def title(self) -> str:
+        """What a list of stored work calls it."""
+
     def to_data(self) -> dict[str, Any]:
         """For JSON. `hetviz.analysis.plans.plan_from` reads it."""
         return {"kind": self.kind, **TypeAdapter(type(self)).dump_python(self, mode="json")}

@@ -164,3 +164,10 @@ def test_an_action_that_arrives_twice_acts_once():
     switch = tab.action_of("cites")
     tab.do(*switch), tab.do(*switch)
     assert tab.scene.off == ("cites",)
+
+
+def test_a_page_that_ignores_the_what_ifs_says_so():
+    tab = Tab("rgcn", "cut=kipf,writes,rgcn")
+    assert "whole graph" not in tab.text()
+    tab.navigate("metapaths")
+    assert "uses the whole graph, including the edges that you removed" in tab.text()

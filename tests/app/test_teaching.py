@@ -83,9 +83,11 @@ def test_every_change_to_a_deck_reaches_the_browser_and_can_be_undone():
     for action, titles in [
         ("Move slide 1 down", ["2", "1", "3"]),
         ("Remove slide 3", ["2", "1"]),
-        ("Start anew", []),
+        ("Remove 2 slides", []),
         ("Undo", ["2", "1"]),
     ]:
+        if not titles:
+            assert "keep" not in tab.press("Start anew")
         assert tab.press(action)["keep"]["deck"] == tab.visitor.kept["deck"]
         assert tab.titles == titles
 

@@ -50,3 +50,23 @@ def test_undo_goes_back_through_a_change_of_graph_to_the_what_ifs_before_it():
     history = START.toggle("off", "cites").set({"graph": "umls"}).toggle("off", "isa")
     scenes = [(history := history.undo()).scene for _ in range(3)]
     assert scenes == [Scene(graph="umls"), Scene(off=("cites",)), Scene()]
+
+
+def test_undo_leaves_what_was_set_since_on_other_pages():
+    history = START.put("weight", "W0", 1, "", "", "paper", 0, 0, 5).set({"weights": "trained"})
+    history = history.put("basis", 0, 0, 0, 3).set({"node": "kipf"})
+    restored = history.undo().scene
+    assert (restored.weights, restored.weight[0].value) == (None, 5)
+    assert (restored.node, restored.basis[0].value) == ("kipf", 3)
+
+
+def test_going_there_and_back_keeps_the_way_to_a_discarded_edit():
+    edited = START.put("weight", "W0", 1, "", "", "paper", 0, 0, 5)
+    history = edited.set({"bases": 2}).set({"bases": None})
+    assert history.undo().undo().scene == edited.scene
+
+
+def test_an_undo_that_must_discard_later_work_says_so_and_can_be_undone():
+    later = START.toggle("off", "cites").set({"graph": "umls"}).put("basis", 0, 0, 0, 3)
+    assert later.undo().discarded == ("your mix of bases",)
+    assert later.undo().undo().scene == later.scene

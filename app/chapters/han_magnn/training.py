@@ -9,12 +9,13 @@ from hetviz.analysis.progress import FollowedClassifier
 from hetviz.errors import InputError
 from hetviz.figures.han_magnn.metapath_attention import course_chart, course_sentence
 from hetviz.figures.html import Child, Html, action, el, join, notice, setting
+from hetviz.figures.layout import is_drawn_whole
 from hetviz.figures.numbers import counted
 from hetviz.graph import Node, Split
 from hetviz.scene.han_magnn import EPOCHS
 from hetviz.scene.history import History
 from live.frame import Frame, Visit
-from live.runs import Started, find_run, forget_if_cut_short, run_controls, start_run
+from live.runs import Started, find_run, go_on, run_controls, start_run
 
 JOB = "han-magnn"
 _TRAINED = {"han_epoch": EPOCHS, "spare_beta": True}
@@ -30,7 +31,7 @@ class Training:
         run = self._run(self.plan) if self.plan and epoch is not None else None
         job = run.job if run else None
         is_complete = job is not None and job.state == "finished"
-        start = not is_complete and primary("Train both", action("retrain"))
+        start = not (is_complete or (run and run.id)) and primary("Train both", action("retrain"))
         self.controls = run_controls(frame, visit, JOB, run, start)
         self.failure = job.error if job else None
         self.runs = (run and run.results) or ()
@@ -52,7 +53,8 @@ class Training:
 
     def _run(self, plan: BetaRun) -> Started[tuple[FollowedClassifier, ...]] | None:
         try:
-            return find_run(self.visit, JOB, plan) or start_run(self.visit, JOB, plan)
+            visit, is_quick = self.visit, is_drawn_whole(self.visit.graph)
+            return find_run(visit, JOB, plan) or start_run(visit, JOB, plan, unasked=is_quick)
         except InputError as error:
             self.refusal = str(error)
             return None
@@ -135,6 +137,6 @@ class Training:
 
 
 def retrain(visit: Visit) -> History:
-    """Forget a training that was stopped or failed, so that the next drawing starts anew."""
-    forget_if_cut_short(visit, JOB)
+    """Go on with a training that was stopped or failed. Else the next drawing starts one."""
+    go_on(visit, JOB)
     return visit.history.set(_TRAINED)

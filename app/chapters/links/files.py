@@ -3,21 +3,22 @@
 import base64
 
 from chapters.links.query import marks_of
-from chapters.links.study import LOADED, LinkStudy, Loaded, Part, study_of
+from chapters.links.study import JOBS, LinkStudy, Part, read_model, study_of
 from hetviz.analysis.links.queries import relation_key
 from hetviz.analysis.links.training import LinkSnapshot
 from hetviz.errors import InputError
 from hetviz.export.results import table_bytes
-from hetviz.figures.html import Child, action, el, setting
+from hetviz.figures.html import Child, action, el
 from hetviz.figures.layout import shortened
 from hetviz.graph import Relation
 from hetviz.links.new_edges import TOP, effort, new_edges
 from hetviz.links.splits import relations_named
 from hetviz.scene.history import History
 from hetviz.scene.link_prediction import EVERY_RELATION
-from hetviz.training.links.saving import link_model_from_bytes, link_model_to_bytes
+from hetviz.training.links.saving import link_model_to_bytes
 from live.frame import Download, Frame, Visit
 from live.limits import largest_file_in_an_action
+from live.opened_models import keep_model
 
 # A click waits for its table, so a larger one is left to the command.
 _MOST_ROWS, _MOST_PRODUCTS, _MOST_NUMBERS = 250_000, 3e10, 2_500_000
@@ -31,7 +32,7 @@ _EXACT = (
 def part(study: LinkStudy) -> Part:
     title, marks = "How do I take the results with me?", marks_of(study, study.question)
     if (model := study.trained(study.scene.leak)) is None:
-        return study.waiting(title, marks, _opening(study))
+        return study.waiting(title, marks, _opening())
     name = "this model" if study.loaded else f"epoch {model.epoch}"
     panel = (
         _new_edges(study),
@@ -40,7 +41,7 @@ def part(study: LinkStudy) -> Part:
         el("p", el("small", _EXACT)),
         el("p", "A model is saved as safetensors, and opens on the graph that it was trained on."),
         el("div.options", el("button", f"Save {name}", data_do=action("save"))),
-        _opening(study),
+        _opening(),
     )
     answer = f"Download what {study.name_of(model)} predicts, or save it to open another day."
     return Part(title, el("p", answer), panel, marks)
@@ -82,17 +83,10 @@ def _too_large(option: str) -> Child:
     return el("p.empty", "This table is too large for the page. ", command, " writes it.")
 
 
-def _opening(study: LinkStudy) -> Child:
-    largest, kept = largest_file_in_an_action(), LOADED.get(study.visitor)
+def _opening() -> Child:
+    largest = largest_file_in_an_action()
     chooser = el("input", type="file", data_upload=action("load"), data_most_bytes=largest)
-    back = None
-    if kept is not None and kept.graph is study.graph and not study.loaded:
-        back = el("button", "Back to the model that you opened", data_do=setting(**_showing(kept)))
-    return el("div.options", el("label.field", "Open a saved link model", chooser), back)
-
-
-def _showing(loaded: Loaded) -> dict[str, object]:
-    return loaded.menus | {"link_epoch": None, "constant": False}
+    return el("div.options", el("label.field", "Open a saved link model", chooser))
 
 
 def _shown(visit: Visit) -> tuple[LinkStudy, LinkSnapshot]:
@@ -115,11 +109,10 @@ def _save(visit: Visit) -> Download:
 def _load(visit: Visit, text: str) -> History:
     if len(data := base64.b64decode(text)) > (largest := largest_file_in_an_action()):
         raise InputError(f"The page opens models of up to {largest // 10**6} MB.")
-    model = link_model_from_bytes(data, visit.graph)
-    loaded = Loaded(visit.graph, model.settings, LinkSnapshot.of(model, 0))
-    history = visit.history.set(_showing(loaded) | {"tab": "metrics"})
-    LOADED[visit.visitor] = loaded
-    return history
+    loaded = read_model(data, visit.graph)
+    changes = loaded.menus | {"link_epoch": None, "constant": False, "tab": "metrics"}
+    title = f"Link prediction with {loaded.settings.score.title}"
+    return visit.history.set(keep_model(visit, data, title, JOBS[False], "link_file", changes))
 
 
 def _predictions(visit: Visit, extension: str, key: str) -> Download:

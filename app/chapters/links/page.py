@@ -23,7 +23,6 @@ from hetviz.scene.link_choices import DECODERS
 from hetviz.scene.link_prediction import EVERY_RELATION
 from live.frame import Frame, Visit
 from live.jobs import job_controls
-from live.runs import stop_other_run
 
 _TABS: dict[str, tuple[str, Callable[[LinkStudy], Part]]] = {
     "query": ("Rank a query", query.part),
@@ -121,7 +120,7 @@ def _progress(study: LinkStudy) -> Html:
     is_unfinished = job is None or job.state != "finished"
     start = is_unfinished and el("button", "Train", data_do=action("train"))
     controls = job_controls(study.frame, JOBS[leak], job, study.settings.epochs + 1, start)
-    return join(epoch, controls, job is None and stop_other_run(study.visitor, JOBS[leak]))
+    return join(epoch, controls)
 
 
 def _leak(study: LinkStudy) -> Html:
@@ -151,7 +150,7 @@ def _legend(study: LinkStudy) -> Html:
 
 def _train(visit: Visit, paused: bool = False) -> History:
     train(visit, bool(paused))
-    return visit.history.set({"link_epoch": None, "link_from_file": False})
+    return visit.history.set({"link_epoch": None, "link_file": None})
 
 
 ACTIONS = {

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from chapters.controls import primary
 from hetviz.analysis.links.queries import LinkQuestion, question_of, why_another
@@ -22,11 +21,13 @@ from hetviz.graph import Graph
 from hetviz.links.splits import LinkSplit
 from hetviz.scene import Scene
 from hetviz.scene.link_prediction import EVERY_RELATION
+from hetviz.training.links.saving import link_model_from_bytes
 from hetviz.training.links.settings import LinkSettings
 from hetviz.training.workers.job import Job
 from live.frame import Frame, Visit
 from live.jobs import POOL, REDRAW_MS
 from live.limits import limits
+from live.opened_models import opened_model
 from live.runs import find_run, start_run
 from live.visitor import Visitor
 
@@ -49,7 +50,6 @@ class Part(NamedTuple):
 class Loaded(NamedTuple):
     """A model from a file."""
 
-    graph: Graph
     settings: LinkSettings
     snapshot: LinkSnapshot
 
@@ -58,7 +58,6 @@ class Loaded(NamedTuple):
         """The fields of a scene that shows it."""
         settings = self.settings
         return {
-            "link_from_file": True,
             "link_relation": settings.relation or EVERY_RELATION,
             "link_encoder": settings.encoder,
             "decoder": settings.decoder,
@@ -69,7 +68,9 @@ class Loaded(NamedTuple):
         }
 
 
-LOADED: WeakKeyDictionary[Visitor, Loaded] = WeakKeyDictionary()
+def read_model(data: bytes, graph: Graph) -> Loaded:
+    model = link_model_from_bytes(data, graph, POOL.memory)
+    return Loaded(model.settings, LinkSnapshot.of(model, 0))
 
 
 @dataclass(frozen=True)
@@ -146,9 +147,11 @@ def _runs(visit: Visit) -> dict[bool, LinkSettings]:
     return {leak: replace(settings, leak=leak) for leak in (False, settings.leak)}
 
 
-def _start(visit: Visit, settings: LinkSettings, stepwise: bool = False) -> LinkJob:
+def _start(
+    visit: Visit, settings: LinkSettings, stepwise: bool = False, unasked: bool = False
+) -> LinkJob:
     plan = LinkRun(settings, limits().link_history)
-    return start_run(visit, JOBS[settings.leak], plan, stepwise=stepwise).job
+    return start_run(visit, JOBS[settings.leak], plan, stepwise=stepwise, unasked=unasked).job
 
 
 def _job(visit: Visit, settings: LinkSettings) -> LinkJob | None:
@@ -167,9 +170,9 @@ def train(visit: Visit, paused: bool = False) -> None:
 def study_of(frame: Frame, visit: Visit) -> LinkStudy:
     """Raises `InputError` if the graph cannot be split."""
     graph, scene, runs = visit.graph, visit.scene, _runs(visit)
-    settings, kept = runs[scene.leak], LOADED.get(visit.visitor)
+    settings, kept = runs[scene.leak], opened_model(visit, scene.link_file, JOBS[False], read_model)
     loaded, jobs = None, dict.fromkeys(runs)
-    if kept and kept.graph is graph and all(getattr(scene, f) == x for f, x in kept.menus.items()):
+    if kept and all(getattr(scene, f) == x for f, x in kept.menus.items()):
         settings, loaded = kept.settings, kept.snapshot
     split = split_of(graph, settings)
     if loaded is None:
@@ -191,8 +194,7 @@ def _jobs(frame: Frame, visit: Visit, runs: dict[bool, LinkSettings]) -> dict[bo
         job = jobs[leak]
         if job is None and is_quick(graph):
             blinks = is_drawn_whole(graph) and POOL.is_free  # a click never waits in a queue
-            job = jobs[leak] = _start(visit, settings)
-            visit.visitor.unasked.add(JOBS[leak])
+            job = jobs[leak] = _start(visit, settings, unasked=True)
             job.wait(_BLINK_SECONDS * blinks)
         if job is not None and not job.idle:
             frame.redraw_in_ms = REDRAW_MS
@@ -200,9 +202,9 @@ def _jobs(frame: Frame, visit: Visit, runs: dict[bool, LinkSettings]) -> dict[bo
 
 
 def _why_another_model(study: LinkStudy) -> str:
-    if study.scene.link_from_file and study.loaded is None:
+    if study.scene.link_file and study.loaded is None:
         return (
-            "An address cannot carry a model from a file, so this page trains one anew. "
+            "This link's model is not in your stored work, so this page trains one anew. "
             "Open the file again in the tab Files."
         )
     if study.settings.candidates not in (None, study.split.candidates):

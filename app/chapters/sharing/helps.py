@@ -12,7 +12,7 @@ from hetviz.figures.html import Child, action, el, join, notice, setting
 from hetviz.figures.sharing.accuracy_sweep import sweep_chart, sweep_sentence, sweep_table, verdict
 from hetviz.scene.history import History
 from live.frame import Frame, Visit
-from live.runs import run_controls, run_under, start_run
+from live.runs import find_run, has_run, run_controls, start_run
 
 _JOB = "sweep"
 
@@ -27,9 +27,9 @@ def section(frame: Frame, visit: Visit) -> Section:
     study = Study(visit, stored.SWEPT)
     if visit.scene.study == "umls":
         frame.note(f"UMLS has no labels to predict, so this question is put to {study.title}.")
-    run = run_under(visit, _JOB)  # not by its graph, which a precomputed study need not download
-    if run and (run.plan != SharingSweep(study.name) or run.graph is not study.graph()):
-        run = None
+    plan, run = SharingSweep(study.name), None
+    if has_run(visit, plan):  # a precomputed study need not download its graph
+        run = find_run(visit, _JOB, plan, study.graph())
     job = run.job if run else None
     is_new = not (study.is_stored or job)
     label = "Train them all" if is_new else "Run it again"

@@ -2,23 +2,41 @@
 
 import base64
 
-from chapters.training.state import JOB, LOADED, settings_of, snapshot_of, state_of
-from hetviz.analysis.progress import ClassifierRun, Snapshot
+from chapters.training.state import (
+    JOB,
+    last_run,
+    read_model,
+    settings_of,
+    snapshot_of,
+    state_of,
+    stored_models,
+)
+from hetviz.analysis.progress import ClassifierRun
 from hetviz.errors import InputError
 from hetviz.scene import Place
 from hetviz.scene.choices import MODELS
 from hetviz.scene.history import History
+from hetviz.scene.training_fields import TrainingFields
 from hetviz.training.classifier import Classifier
-from hetviz.training.saving import model_from_bytes, model_to_bytes
+from hetviz.training.saving import model_to_bytes
 from live.frame import Download, Visit
-from live.jobs import POOL
 from live.limits import largest_file_in_an_action
+from live.opened_models import keep_model
 from live.runs import start_run
 
 
 def _train(visit: Visit, stepwise: bool) -> History:
-    start_run(visit, JOB, ClassifierRun(settings_of(visit)), stepwise=stepwise)
-    return visit.history.set({"epoch": None, "tab": "curves", "from_file": False})
+    run = start_run(visit, JOB, ClassifierRun(settings_of(visit)), stepwise=stepwise)
+    return visit.history.set({"epoch": None, "tab": "curves", "run": run.id})
+
+
+def _show(visit: Visit, id: str) -> History:
+    """A stored model, with the settings that it was trained with."""
+    if (item := stored_models(visit).get(id)) is None:
+        raise InputError("That model is no longer in your stored work.")
+    scene = Place.at(item.about["address"]).scene
+    fields = (*TrainingFields.model_fields, "seed")
+    return History(visit.scene.taking(fields, scene), visit.history.earlier)
 
 
 def _shown_model(visit: Visit) -> Classifier:
@@ -32,9 +50,9 @@ def _open_equation(visit: Visit) -> Place | History:
     model = _shown_model(visit)
     if model.spec.name not in MODELS:
         return visit.history.set({"tab": "equation", "layer": None})
-    visit.visitor.model = model
-    scene = visit.history.reset().set({"weights": "yours"}).scene
-    return Place(model.spec.name, scene.but(tab=None, layer=None))
+    scene, run = visit.history.reset().set({"weights": "yours"}).scene, last_run(visit)
+    named = {"run": run.id, "epoch": model.epoch} if run else {}
+    return Place(model.spec.name, scene.but(tab=None, layer=None, **named))
 
 
 def _save(visit: Visit) -> Download:
@@ -46,10 +64,15 @@ def _save(visit: Visit) -> Download:
 def _load(visit: Visit, text: str) -> History:
     if len(data := base64.b64decode(text)) > (largest := largest_file_in_an_action()):
         raise InputError(f"The page opens models of up to {largest // 10**6} MB.")
-    model = model_from_bytes(data, visit.graph, POOL.memory)
-    LOADED[visit.visitor] = Snapshot(model)
-    changes = {"from_file": True, "learner": model.spec.name, "tab": "mistakes", "epoch": None}
-    return visit.history.set(changes)
+    spec = read_model(data, visit.graph).model.spec
+    changes = {"learner": spec.name, "tab": "mistakes", "epoch": None}
+    return visit.history.set(keep_model(visit, data, spec.title, JOB, "run", changes))
 
 
-ACTIONS = {"train": _train, "open-equation": _open_equation, "save": _save, "load": _load}
+ACTIONS = {
+    "train": _train,
+    "open-equation": _open_equation,
+    "save": _save,
+    "load": _load,
+    "show-model": _show,
+}

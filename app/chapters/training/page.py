@@ -1,5 +1,7 @@
 """The controls, the curves and the embedding map."""
 
+from typing import Any
+
 import torch
 
 from chapters.controls import choice, flag, menu, number_box, number_field, primary, slider
@@ -18,7 +20,15 @@ from chapters.training.sentences import (
     progress,
     too_few,
 )
-from chapters.training.state import JOB, State, last_run, settings_of, snapshot_of, state_of
+from chapters.training.state import (
+    JOB,
+    State,
+    last_run,
+    settings_of,
+    snapshot_of,
+    state_of,
+    stored_models,
+)
 from hetviz.analysis.progress import ClassifierRun, Snapshot
 from hetviz.explain.explanation import explanation_of
 from hetviz.figures.html import Child, Html, action, el, join, notice, setting
@@ -39,14 +49,15 @@ from hetviz.training.memory import parameter_count
 from hetviz.training.settings import Settings
 from live.frame import Frame, Visit
 from live.limits import largest_file_in_an_action
-from live.runs import find_run, run_controls
+from live.runs import Started, run_controls
 
 
 def draw(visit: Visit) -> Frame:
     if predicted(visit) is None:
         return without_labels(visit, "Can a model learn this graph's labels?")
     frame, graph, settings = Frame(), visit.graph, settings_of(visit)
-    run, is_rerun = last_run(visit), find_run(visit, JOB, ClassifierRun(settings)) is not None
+    run = last_run(visit)
+    is_rerun = run is not None and run.plan == ClassifierRun(settings)
     begin = (
         el(
             "button" if is_rerun else "button.primary",
@@ -98,14 +109,16 @@ def draw(visit: Visit) -> Frame:
             "div",
             progress(visit, state),
             controls,
-            state is not None and other_settings(own, settings, state.ended),
+            state is not None and other_settings(own, settings),
             label_copies_switch(visit, own),
         ),
         left=_map(frame, visit, now, state)
         if now
         else graph_view(frame, visit, Emphasis(wiring=visit.graph.wiring(), depth=1, fade=False)),
         right=(
-            frame.slot("learner", join(learner, attribute_menu(visit)), "div.options"),
+            frame.slot(
+                "learner", join(learner, attribute_menu(visit), _stored(visit, run)), "div.options"
+            ),
             frame.slot(
                 "chosen",
                 shown(visit, "div", _chosen(visit, now) if now else _task(graph, settings)),
@@ -114,6 +127,17 @@ def draw(visit: Visit) -> Frame:
             frame.slot("inputs", join(_inputs(visit, own))),
         ),
     )
+
+
+def _stored(visit: Visit, run: Started[Any] | None) -> Child:
+    models, shown_id = stored_models(visit), run.id if run else visit.scene.run
+    if not models.keys() - {shown_id}:
+        return None
+    options = (
+        shown_id not in models and el("option", "choose…", selected=True, disabled=True),
+        (el("option", m.name, value=id, selected=id == shown_id) for id, m in models.items()),
+    )
+    return el("label.field", "Your models", el("select", options, data_enter=action("show-model")))
 
 
 def _inputs(visit: Visit, settings: Settings) -> Child:

@@ -3,10 +3,10 @@
 import math
 
 from chapters.labelled import larger_graph
-from chapters.training.state import State, last_run, loaded
+from chapters.training.state import State, loaded, stored_models
 from hetviz.analysis.guide import FEW_LABELS
 from hetviz.analysis.progress import Snapshot
-from hetviz.figures.html import Child, el, setting
+from hetviz.figures.html import Child, el
 from hetviz.figures.numbers import apart, counted, spoken
 from hetviz.graph import Split
 from hetviz.training.labels import FEW_TEST_NODES, Labels
@@ -28,9 +28,8 @@ _WIDE_GAP = 0.1  # between the accuracy on training nodes and on validation node
 def progress(visit: Visit, state: State | None) -> Child:
     if (opened := loaded(visit)) is not None:
         when = "" if opened.model.epoch is None else f", saved at epoch {opened.model.epoch}"
-        back = el("button.link", "Back to your run", data_do=setting(from_file=False))
         start = f"This {opened.model.spec.title} is from your file{when}. It gets "
-        return el("p.result", start, _test_score(opened), bool(last_run(visit)) and (" ", back))
+        return el("p.result", start, _test_score(opened))
     if state is None:
         return el(
             "p", "It starts from random weights, and sees the labels of the training nodes only."
@@ -59,7 +58,7 @@ def _test_score(shown: Snapshot) -> Child:
     )
 
 
-def other_settings(shown: Settings, wanted: Settings, has_ended: bool) -> Child:
+def other_settings(shown: Settings, wanted: Settings) -> Child:
     """Why the page shows another model than its controls describe."""
     if shown == wanted:
         return None
@@ -68,8 +67,7 @@ def other_settings(shown: Settings, wanted: Settings, has_ended: bool) -> Child:
     ]
     change = f"another {spoken(others)}" if others else "other inputs"
     change = f"use {change}" if shown.model == wanted.model else f"train {wanted.spec.title}"
-    when = "The next run" if has_ended else "Once it has ended or you stop it, the next run"
-    text = f"You still see your {shown.spec.title}. {when} will {change}."
+    text = f"You still see your {shown.spec.title}. The next run will {change}, and both are kept."
     return el("p.note", text, data_other_settings=True)
 
 
@@ -99,8 +97,12 @@ def too_few(labels: Labels) -> Child:
 
 
 def note_other_epoch(frame: Frame, visit: Visit, state: State | None) -> None:
-    if visit.scene.from_file and loaded(visit) is None:
-        frame.note("An address cannot carry a model. Open its file again in the tab Save and load.")
+    if visit.scene.run is not None and visit.scene.run not in stored_models(visit):
+        frame.note(
+            "This link's model is not in your stored work. Training with these settings makes it "
+            "again, unless it came from a file: open that in the tab Save and load."
+        )
+        return
     if (asked := visit.scene.epoch) is None:
         return
     if state is None:

@@ -2,19 +2,21 @@
 
 from dataclasses import dataclass
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from chapters.labelled import setting_for
-from hetviz.analysis.progress import FollowedClassifier, Snapshot
+from hetviz.analysis.progress import ClassifierRun, FollowedClassifier, Snapshot
+from hetviz.graph import Graph
 from hetviz.models import SPECS
 from hetviz.training.defaults import default_settings
+from hetviz.training.saving import model_from_bytes
 from hetviz.training.settings import Settings
 from live.frame import Visit
-from live.runs import Started, run_under
-from live.visitor import Visitor
+from live.jobs import POOL
+from live.opened_models import opened_model
+from live.runs import Started, find_run, graph_name, open_run
+from live.work.store import Item
 
 JOB = "training"
-LOADED: WeakKeyDictionary[Visitor, Snapshot] = WeakKeyDictionary()  # from a file
 
 
 @dataclass(frozen=True)
@@ -52,15 +54,23 @@ def settings_of(visit: Visit) -> Settings:
     )
 
 
+def stored_models(visit: Visit) -> dict[str, Item]:
+    """The classifiers on this graph, trained or opened, by their ids."""
+    items, where = visit.visitor.workspace.locker.items("model"), graph_name(visit, visit.graph)
+    return {i.id: i for i in items if (i.about["graph"], i.about["job"]) == (where, JOB)}
+
+
 def last_run(visit: Visit) -> Started[tuple[FollowedClassifier, ...]] | None:
-    """On this graph. It stays in view while the settings change, until the next one starts."""
-    run = run_under(visit, JOB)
-    return run if run and run.graph is visit.graph else None
+    """The scene's, which stays in view while the settings change, until the next one starts."""
+    if visit.scene.run is None:
+        return find_run(visit, JOB, ClassifierRun(settings_of(visit)))
+    item = stored_models(visit).get(visit.scene.run)
+    return open_run(visit, JOB, item, visit.graph) if item and "plan" in item.about else None
 
 
 def state_of(visit: Visit) -> State | None:
     """None while a model from a file is shown."""
-    if loaded(visit) or (started := last_run(visit)) is None or (runs := started.results) is None:
+    if (started := last_run(visit)) is None or (runs := started.results) is None:
         return None
     (run,), job_state, ended = runs, started.job.state, started.job.ended
     anchor, epoch = (run.shown_epoch(asked, job_state) for asked in (None, visit.scene.epoch))
@@ -68,8 +78,11 @@ def state_of(visit: Visit) -> State | None:
 
 
 def loaded(visit: Visit) -> Snapshot | None:
-    opened = LOADED.get(visit.visitor) if visit.scene.from_file else None
-    return opened if opened and opened.model.graph is visit.graph else None
+    return opened_model(visit, visit.scene.run, JOB, read_model)
+
+
+def read_model(data: bytes, graph: Graph) -> Snapshot:
+    return Snapshot(model_from_bytes(data, graph, POOL.memory))
 
 
 def snapshot_of(visit: Visit, state: State | None) -> Snapshot | None:

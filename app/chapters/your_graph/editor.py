@@ -92,9 +92,7 @@ def _forms(graph: Graph, node: Node) -> Child:
     chosen = node.type, graph.nodes[node.type].ids[node.row]
     remove, retype = action("remove-node", *chosen), action("retype-node", *chosen)
     return (
-        notice(
-            "Edits change your own copy, and last until you close or reload this tab: save them."
-        ),
+        notice("Edits change your own copy, which is stored under “Your work” as you make them."),
         (
             el("datalist", (el("option", value=n) for n in islice(ns, 200)), id=k)
             for k, ns in names.items()

@@ -35,6 +35,10 @@ class BetaRun(ClassifierRun):
     sends_latest: ClassVar[bool] = False
 
     @property
+    def title(self) -> str:
+        return "HAN and MAGNN"
+
+    @property
     def each(self) -> Sequence[Settings]:
         han = self.settings
         return han, replace(han, model="magnn", instance_encoder=self.instance_encoder)

@@ -121,6 +121,10 @@ class LinkRun(LiveRun[LinkModel, LinkSnapshot]):
     kind: ClassVar[str] = "links"
 
     @property
+    def title(self) -> str:
+        return f"Link prediction with {self.settings.score.title}"
+
+    @property
     def each(self) -> Sequence[LinkSettings]:
         return (self.settings,)
 

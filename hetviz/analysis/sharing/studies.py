@@ -105,6 +105,10 @@ class SharingSweep(Experiment[Variant, SweepTrial]):
     seeds: ClassVar[int] = SEEDS
     stored_as: ClassVar[TypeAdapter[Any]] = TypeAdapter(tuple[SweepTrial, ...])
 
+    @property
+    def title(self) -> str:
+        return "Comparison of bases and blocks"
+
     def variants(self, graph: Graph) -> list[Variant]:
         return variants_for(relation_count(graph))
 

@@ -118,6 +118,10 @@ class TypesContest(Experiment[tuple[bool, str], ContestScore]):
     seeds: ClassVar[int] = SEEDS
     stored_as: ClassVar[TypeAdapter[Any]] = _OUTCOMES
 
+    @property
+    def title(self) -> str:
+        return "Comparison with and without types"
+
     def variants(self, graph: Graph) -> list[tuple[bool, str]]:
         return [(types_matter, name) for types_matter in (True, False) for name in MODELS]
 

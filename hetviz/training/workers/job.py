@@ -55,6 +55,16 @@ class Job(Generic[Item]):
         self._home: Worker | None = None  # which holds its generator
         self._last_turn = 0.0
 
+    @classmethod
+    def ended_with(cls, items: list[Item], state: State) -> "Job[Item]":
+        """For results from disk. It belongs to no pool."""
+        job = cls(
+            Jobs([], threading.Condition(), lambda: None), Work(partial(iter, ())), bool, None
+        )
+        job._items = items
+        job._enter(state)
+        return job
+
     @property
     def items(self) -> tuple[Item, ...]:
         """Everything yielded so far."""

@@ -1,0 +1,1 @@
+"""What users make, kept on disk so that it outlasts their page and the server."""
