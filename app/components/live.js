@@ -88,6 +88,12 @@ export class LiveView {
     listenToControls(this);
     const onOtherTab = () => this.send(["kept", keptItems()], "redraw");
     addEventListener("storage", onOtherTab, { signal: this.closing.signal });
+    this.uploads = new PerformanceObserver((list) => {
+      // Only some browsers tell the status.
+      const mayHaveFailed = (/** @type {PerformanceResourceTiming} */ entry) => entry.name.includes("/upload_file/") && entry.responseStatus !== 204;
+      if (list.getEntries().some(mayHaveFailed)) this.send(["upload-failed"]);
+    });
+    this.uploads.observe({ type: "resource" });
   }
 
   /** @param {Connection} data */
@@ -249,6 +255,7 @@ export class LiveView {
 
   close() {
     this.closing.abort();
+    this.uploads.disconnect();
     clearTimeout(this.redraw);
     this.player.stop();
     this.socket.close();

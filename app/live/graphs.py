@@ -56,9 +56,9 @@ def link_name(graph: Graph) -> str:
         numbers.update(edges.edge_index.tobytes())
         rest.update(repr((edges.time, list(edges.attributes))).encode())
         for column in (edges.split, *edges.attributes.values()):
-            is_plain = column is not None and column.dtype != object
+            values = np.asarray(column)
             rest.update(
-                column.tobytes() if is_plain else repr(np.asarray(column).tolist()).encode()
+                repr(values.tolist()).encode() if values.dtype == object else values.tobytes()
             )
     return f"{FILE_PREFIX}{numbers.hexdigest()[:12]}-{rest.hexdigest()[:6]}"
 

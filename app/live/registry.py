@@ -27,6 +27,10 @@ def visitor_with(token: str) -> Visitor | None:
     return entry.visitor if (entry := _BY_TOKEN.get(token)) else None
 
 
+def visitor_in(session: str) -> Visitor | None:
+    return next((e.visitor for e in list(_BY_TOKEN.values()) if e.session == session), None)
+
+
 def dismiss_absent() -> list[str]:
     """Forget those whose page has long been closed, and give their Streamlit sessions."""
     absent = [t for t, e in list(_BY_TOKEN.items()) if not e.visitor.presence.is_here()]

@@ -2,15 +2,19 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from starlette.datastructures import Headers
-from starlette.responses import PlainTextResponse, Response
+from starlette.formparsers import MultiPartParser
+from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from hetviz.data.files.limits import FILES
 from live.limits import MEGABYTE, limits
+from live.registry import visitor_in
 
 _ROUTE = re.compile(r"/_stcore/upload_file/([^/]+)/")
 
@@ -23,10 +27,19 @@ def stored_sizes() -> dict[str, list[int]]:
     return {key: [len(f.data) for f in list(files.values())] for key, files in sessions.items()}
 
 
+def forget_uploads(file_ids: Iterable[str]) -> None:
+    """Of the running script's session, once they are stored."""
+    if context := get_script_run_ctx():
+        for file_id in file_ids:
+            context.uploaded_file_mgr.remove_file(context.session_id, file_id)  # type: ignore[attr-defined]
+
+
 class BoundedUploads:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
         self.arriving: Counter[str] = Counter()
+        # Streamlit holds a file in memory anyway, and on a full disk spooling fails without a word.
+        MultiPartParser.spool_max_size = limits().uploads
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         route = _ROUTE.match(scope["path"]) if scope.get("method") == "PUT" else None
@@ -39,7 +52,9 @@ class BoundedUploads:
             return
         size = int(headers["content-length"])
         if refusal := self._refusal(session, size):
-            await refusal(scope, receive, send)
+            if visitor := visitor_in(session):
+                visitor.refused_upload = refusal
+            await PlainTextResponse(refusal, 413)(scope, receive, send)
             return
         self.arriving += Counter({session: size})
         try:
@@ -47,12 +62,11 @@ class BoundedUploads:
         finally:
             self.arriving -= Counter({session: size})
 
-    def _refusal(self, session: str, size: int) -> Response | None:
+    def _refusal(self, session: str, size: int) -> str | None:
         stored, most = stored_sizes(), limits()
         own = stored.get(session, [])
         if len(own) >= FILES.most or sum(own) + self.arriving[session] + size > most.uploads:
-            text = f"Your files together may have {most.uploads // MEGABYTE} MB. Remove some."
-            return PlainTextResponse(text, 413)
+            return f"The files of one graph may have {most.uploads // MEGABYTE} MB together."
         if sum(map(sum, stored.values())) + self.arriving.total() + size > most.all_uploads:
-            return PlainTextResponse("The server has no room for more files. Try later.", 413)
+            return "The server has no room for more files just now. Try again in a minute."
         return None

@@ -44,7 +44,14 @@ def _enter(visit: Visit, field: str, value: Any) -> History:
     return visit.history.set({field: value})
 
 
+def _explain_upload(visit: Visit) -> Noted | None:
+    """Streamlit's uploader shows only the status code of a refusal."""
+    cause, visit.visitor.refused_upload = visit.visitor.refused_upload, ""
+    return Noted(visit.history, f"That file was not taken. {cause}") if cause else None
+
+
 VERBS: Handlers = {
+    "upload-failed": _explain_upload,
     "set": lambda visit, changes: visit.history.set(changes),
     "enter": _enter,
     "toggle": lambda visit, field, item: visit.history.toggle(field, item),

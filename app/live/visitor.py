@@ -43,6 +43,7 @@ class Visitor:
         self.own_jobs: set[str] = set()  # those that are not stored, and end with this tab
         self.unasked: set[str] = set()  # of those, the ones that a page started by itself
         self.wanted_upload: str | None = None  # the stored files that it should take up
+        self.refused_upload = ""  # why, until the page has said it
         self.desk: Any = None  # what “Your graph” is reading
         self.kept: dict[str, str] = {}  # mirrored to the browser's storage
         self.presence = Presence()

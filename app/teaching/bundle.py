@@ -54,7 +54,8 @@ class _Contents(_Versioned):
 
 def needed_by(visitor: Visitor, deck: Deck) -> tuple[dict[str, str], list[Item]]:
     """The titles of its stored graphs, by their names in links; and its models and comparisons."""
-    shelf, graphs, runs = visitor.shelf, {}, {}
+    shelf, graphs = visitor.shelf, {}
+    runs: dict[str, Item] = {}
     stored = [item for item in visitor.workspace.locker.items() if _results_of(item)]
     for page, scene in (slide.place for slide in deck.slide):
         where = shelf.key_of(scene.graph) or scene.graph
@@ -125,7 +126,8 @@ def _keep(visitor: Visitor, run: _Run, content: bytes) -> None:
     locker = visitor.workspace.locker
     if (own := locker.item(run.id)) and own.about.get("state", "finished") == "finished":
         return
-    about = {"graph": run.graph, "job": run.job, "address": Place.at(run.address).address}
+    about: dict[str, Any] = {"graph": run.graph, "job": run.job}
+    about["address"] = Place.at(run.address).address
     keys = frozenset(filter(None, [visitor.shelf.key_of(run.graph)]))
     item, key = Item(run.kind, run.name, about, run.id, keys=keys), f"carried-{run.id}"
     if run.plan is None:

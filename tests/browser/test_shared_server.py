@@ -36,7 +36,7 @@ class Server:
         script = str(Path(__file__).with_name("watched_server.py"))
         options = ["--no-browser", "--port", str(self.port), "--url", self.origin]
         env = dict.fromkeys(["WATCH", "HETVIZ_DATA"], str(self.folder))
-        env |= {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1", "HETVIZ_CODE": ""}
+        env |= {"PATIENCE": "4", "HETVIZ_WORK": str(self.folder / "work"), "HETVIZ_CODE": ""}
         self.running.enter_context(serving([sys.executable, script, *options], self.port, env))
 
     @property

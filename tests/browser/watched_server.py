@@ -16,15 +16,15 @@ FOLDER = Path(os.environ["WATCH"])
 
 
 def watch():
-    from live import uploads, visitor
+    from live import registry, uploads
 
     graphs = WeakSet()
     while True:
-        for one in list(visitor._BY_TOKEN.values()):
-            graphs.update(one.shelf.newest().values())
+        for one, _ in list(registry._BY_TOKEN.values()):
+            graphs.update(filter(None, map(one.shelf.get, one.shelf.titles())))
         one = None
         stored = uploads.stored_sizes() if uploads.runtime.exists() else {}
-        alive = {"visitors": len(visitor._BY_TOKEN), "graphs": len(graphs), "uploads": len(stored)}
+        alive = {"visitors": len(registry._BY_TOKEN), "graphs": len(graphs), "uploads": len(stored)}
         (FOLDER / "next").write_text(json.dumps(alive))
         (FOLDER / "next").replace(FOLDER / "alive.json")
         time.sleep(0.05)
@@ -34,8 +34,9 @@ if __name__ == "__main__":
     sys.path.insert(0, str(APP))
     sys.modules["pooch"] = None
     sharing.user_state_path = lambda *_: FOLDER
-    from live import memory, uploads, visitor  # noqa: F401  before two threads import them at once
+    from live import memory, registry, uploads, visitor  # noqa: F401  before two threads import them at once
 
+    visitor.GRACE_SECONDS = float(os.environ["PATIENCE"])
     memory.COLLECT_SECONDS = 0
     threading.Thread(target=watch, daemon=True).start()
     main()

@@ -5,17 +5,24 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import PurePath
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
 
 from hetviz.analysis import file_jobs
-from hetviz.data.files import Preview, Question, ReadOptions
-from hetviz.errors import InputError
+from hetviz.data.files import PASTED, Preview, Question, ReadOptions
+from hetviz.errors import InputError, listing
+from hetviz.graph import Graph
 from hetviz.scene.value import OF_ANY_GRAPH
 from hetviz.training.limits import in_units
 from hetviz.training.workers.job import Job, Work
 from hetviz.training.workers.pool import Pool
+from live.graphs import is_called
 from live.visitor import Visitor
+from live.work.shelf import Upload
+from live.work.store import Item
 
 _FLAGS = re.compile(r" \(--[^)]*\)")  # the command's options, for which the page has controls
 _BLINK_SECONDS = 0.7  # what ends within this shows no progress
@@ -27,6 +34,18 @@ FILE_POOL = Pool(
     workers=2,
     modules=[file_jobs.__name__, "hetviz.data.files.pipeline"],
 )
+
+
+Files = list[tuple[str, bytes]]
+_OPTIONS = TypeAdapter(ReadOptions)
+
+
+class OtherWay(NamedTuple):
+    """What a drop of files may have meant instead."""
+
+    label: str
+    files: Files
+    options: ReadOptions | None
 
 
 @dataclass
@@ -43,7 +62,10 @@ class Desk:
     """It outlives the widgets, which forget on a page switch."""
 
     visitor: Visitor
-    files: list[tuple[str, bytes]] = field(default_factory=list)
+    upload: Upload | None = None
+    other_way: OtherWay | None = None
+    drops: int = 0  # each empties the uploader
+    remark: str = ""
     options: ReadOptions = field(default_factory=ReadOptions)  # that gave the tables
     tables: tuple[Preview, ...] = ()
     types: tuple[str, ...] = ()  # of the graph that they gave
@@ -54,14 +76,62 @@ class Desk:
     errands: list[Errand] = field(default_factory=list)
     _exports: SimpleQueue[Errand | InputError] = field(default_factory=SimpleQueue)
 
-    def take(self, files: list[tuple[str, bytes]]) -> None:
+    @property
+    def files(self) -> Files:
+        return self.upload.files if self.upload else []
+
+    def take(self, files: Files, may_join: bool = True) -> None:
+        """They join files that still lack something, and otherwise make a graph of their own."""
+        earlier, options, joins = self.files, self.options, self.question is not None
+        names = {name for name, _ in files}
+        kept = [file for file in earlier if file[0] not in names]
+        if not (may_join and kept) or kept[0][0] == PASTED:
+            self._take_up(files, None)
+        elif joins:
+            self._drop_draft()
+            self._take_up([*kept, *files], options)
+            self.other_way = OtherWay("Open only the new files instead", files, None)
+        else:
+            self._take_up(files, None)
+            label = f"Add them to {_title(kept)} instead"
+            self.other_way = OtherWay(label, [*kept, *files], options)
+
+    def take_other_way(self) -> None:
+        if way := self.other_way:
+            self._drop_draft(most_versions=1)
+            self._take_up(way.files, way.options)
+
+    def take_stored(self, item: Item) -> None:
+        """With its corrections, as after a reload."""
         self.clear()
-        self.files = files
-        self.read(ReadOptions())
+        try:
+            self.upload = self.visitor.shelf.upload_of(item)
+        except InputError as error:
+            self.problem = str(error)
+        if self.upload:
+            self.read(_OPTIONS.validate_python(self.upload.options or {}))
+
+    def _take_up(self, files: Files, options: ReadOptions | None) -> None:
+        self.clear()
+        try:
+            self.upload = self.visitor.shelf.begin_upload(_title(files), files)
+        except InputError as error:
+            self.problem = str(error)
+        else:
+            self.read(options or _OPTIONS.validate_python(self.upload.options or {}))
+
+    def _drop_draft(self, most_versions: int = 0) -> None:
+        """Remove the stored files that gave no graph, or that others are about to replace."""
+        locker = self.visitor.workspace.locker
+        item = self.upload and locker.item(self.upload.id)
+        if item and len(item.about["versions"]) <= most_versions:
+            locker.delete(item.id)
 
     def clear(self) -> None:
-        """Forget how the last files were read."""
+        """Put the last files away."""
+        self._cancel_reading()
         self.tables, self.types, self.question, self.options = (), (), None, ReadOptions()
+        self.upload, self.other_way, self.remark = None, None, ""
 
     def read(self, options: ReadOptions, is_trial: bool = False) -> None:
         self._cancel_reading()
@@ -80,7 +150,11 @@ class Desk:
         """Make every chapter use this graph."""
         self._cancel_reading()
         visitor, awaited = self.visitor, self.visitor.awaited
-        scene = awaited if awaited and awaited.graph == name else visitor.scene.only(*OF_ANY_GRAPH)
+        scene = (
+            awaited
+            if awaited and is_called(name, awaited.graph)
+            else visitor.scene.only(*OF_ANY_GRAPH)
+        )
         try:
             visitor.graph_of(scene := scene.but(graph=name))
         except InputError as error:
@@ -106,7 +180,6 @@ class Desk:
         job.wait()
         if job.state != "finished":
             raise InputError(job.error or "The export was cancelled.")
-        self.visitor.shelf.mark_saved(scene.graph)
         data: bytes = job.items[0]
         return data
 
@@ -132,6 +205,8 @@ class Desk:
                 self.revision += 1
                 if job.state == "finished":
                     self._open(job.items[0], errand.options, errand.is_trial)
+                if not self.tables and job.state != "failed":  # nothing to correct or go on with
+                    self._drop_draft()
 
     def _open(self, outcome: file_jobs.Outcome, options: ReadOptions, is_trial: bool) -> None:
         question = outcome.question
@@ -142,15 +217,30 @@ class Desk:
         self.types = tuple(outcome.graph.nodes) if outcome.graph else ()
         self.question = question and replace(question, text=_FLAGS.sub(" below", question.text))
         try:
-            if outcome.graph is not None:
-                self.choose(self.visitor.shelf.add(outcome.graph))
+            self._keep(outcome.graph, options)
         except InputError as error:
             self.problem = str(error)
+
+    def _keep(self, graph: Graph | None, options: ReadOptions) -> None:
+        if self.upload is None:
+            return None
+        shelf, plain = self.visitor.shelf, _OPTIONS.dump_python(options, mode="json")
+        self.upload = upload = self.upload._replace(options=plain)
+        if graph is None:
+            return shelf.keep_corrections(upload)
+        item = shelf.add_reading(graph, upload)
+        if item.id != upload.id:
+            self.upload = upload._replace(id=item.id)
+            self.remark = "Your edits were made to the earlier reading. It stays in the Graph menu."
+        if item.about["versions"][-1] != self.visitor.scene.graph:
+            self.choose(item.about["versions"][-1])
 
     def _submit(self, steps: partial[Any], memory: int) -> Job[Any]:
         """The estimate is rough, so it only decides who waits. Readers have their own limits."""
         work: Work[Any] = Work(steps, min(memory, FILE_POOL.memory))
-        return FILE_POOL.submit(work, wanted=self.visitor.presence.is_here)
+        return FILE_POOL.submit(
+            work, wanted=self.visitor.presence.is_here, owner=self.visitor.token
+        )
 
     def _begin(self, errand: Errand) -> None:
         self.errands.append(errand)
@@ -160,3 +250,7 @@ class Desk:
         for errand in [errand for errand in self.errands if errand.options is not None]:
             errand.job.cancel()
             self.errands.remove(errand)
+
+
+def _title(files: Files) -> str:
+    return listing((PurePath(name).stem for name, _ in files), 3)

@@ -1,6 +1,8 @@
 """The Streamlit half of the page: bringing a graph in, and taking it away."""
 
+import re
 import time
+from contextlib import suppress
 from functools import partial
 
 import streamlit as st
@@ -11,10 +13,11 @@ from chapters.your_graph.questions import ask
 from chapters.your_graph.schema import schema
 from hetviz.data.catalog import CATALOG, ask_the_host, download, is_downloaded
 from hetviz.data.files import PASTED, ReadOptions
-from hetviz.errors import InputError
+from hetviz.errors import InputError, listing
 from hetviz.figures.html import el
 from live.access import is_shared
 from live.component import redraw_on_change, this_visitor
+from live.uploads import forget_uploads
 
 _EXAMPLE = "aspirin, treats, headache\naspirin, inhibits, COX-1\nibuprofen, treats, headache"
 _EXPORTS = {"Save (.hetviz)": "graph.hetviz", "GraphML": "graph.graphml", "CSV (.zip)": "graph.zip"}
@@ -23,9 +26,17 @@ _FETCH_SECONDS = 1  # Streamlit drops an export after two more runs, so the brow
 
 
 def _desk() -> Desk:
-    if "desk" not in st.session_state:
-        st.session_state.desk = Desk(this_visitor())
-    desk: Desk = st.session_state.desk
+    visitor = this_visitor()
+    if visitor.desk is None:
+        visitor.desk = Desk(visitor)
+        with suppress(InputError):
+            latest = visitor.workspace.locker.items()[:1]
+            if latest and latest[0].about.get("versions") == []:  # it was being read or asked about
+                visitor.wanted_upload = visitor.wanted_upload or latest[0].id
+    desk: Desk = visitor.desk
+    wanted, visitor.wanted_upload = visitor.wanted_upload, None
+    if wanted and (item := visitor.workspace.locker.item(wanted)):
+        desk.clear() if item.about["versions"] else desk.take_stored(item)
     return desk
 
 
@@ -40,7 +51,7 @@ def page() -> None:
             "Drop a graph's files together: tables, a SQLite database, a list of papers, a graph "
             "file, or a zipped benchmark. Only you can see them.",
             accept_multiple_files=True,
-            key="uploads",
+            key=f"uploads {desk.drops}",
             on_change=_take_uploads,
         )
     with paste, st.form("paste", border=False):
@@ -59,6 +70,7 @@ def page() -> None:
     with st.container():
         if desk.problem:
             st.html(el("p.problem", desk.problem, role="alert"))
+        _present_files(desk)
         if desk.errands:
             _progress()
         elif desk.question:
@@ -66,6 +78,26 @@ def page() -> None:
     with st.container():
         _corrections(desk)
     redraw_on_change(desk.revision)
+
+
+def _present_files(desk: Desk) -> None:
+    """Those on the desk; or after a reload, the way back to those of the graph that is shown."""
+    if desk.upload is None:
+        name = st.query_params.get("graph") or desk.visitor.scene.graph
+        with suppress(InputError):
+            if (item := desk.visitor.shelf.item_with(name)) and "upload" in item.about:
+                label = "Check or correct how this graph's files were read"
+                st.button(label, on_click=desk.take_stored, args=(item,))
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text(f"Files: {listing(name for name, _ in desk.files)}. {desk.remark}", width="content")
+        if desk.other_way:
+            st.button(_as_text(desk.other_way.label), on_click=desk.take_other_way)
+
+
+def _as_text(label: str) -> str:
+    """A button's label is Markdown, and this one holds the names of files."""
+    return re.sub(r"([^\w\s]|_)", r"\\\1", label)
 
 
 def _corrections(desk: Desk) -> None:
@@ -100,11 +132,16 @@ def _progress() -> None:
 
 
 def _take_uploads() -> None:
-    _desk().take([(file.name, file.getvalue()) for file in st.session_state.uploads])
+    """The uploader is emptied, since a page switch or a reload would empty it anyway."""
+    desk = _desk()
+    if uploads := st.session_state.get(f"uploads {desk.drops}"):
+        desk.drops += 1
+        desk.take([(file.name, file.getvalue()) for file in uploads])
+        forget_uploads(file.file_id for file in uploads)
 
 
 def _take_pasted() -> None:
-    _desk().take([(PASTED, st.session_state.pasted.encode(errors="replace"))])
+    _desk().take([(PASTED, st.session_state.pasted.encode(errors="replace"))], may_join=False)
 
 
 def _datasets() -> None:
@@ -135,4 +172,7 @@ def _generator() -> None:
         seed = st.number_input("Seed", 0, 999_999_999)
         if st.button("Generate and open", type="primary"):
             _desk().clear()
-            _desk().choose(f"generated-{papers}-{seed}")
+            _desk().choose(name := f"generated-{papers}-{seed}")
+            if not _desk().problem:
+                with suppress(InputError):  # its name alone makes it again
+                    _desk().visitor.shelf.remember(name)

@@ -63,7 +63,8 @@ class Shelf:
         keys = [f"upload-{hashlib.sha256(content).hexdigest()[:24]}" for _, content in files]
         listed = [[name, key] for (name, _), key in zip(files, keys, strict=True)]
         for item in self._locker.items("graph"):
-            if item.about.get("upload", {}).get("files") == listed:
+            is_unedited = len(item.about["versions"]) <= 1
+            if is_unedited and item.about.get("upload", {}).get("files") == listed:
                 return Upload(item.id, list(files), item.about["upload"]["options"])
         about = {"versions": [], "upload": {"files": listed, "options": None}}
         contents = {key: content for key, (_, content) in zip(keys, files, strict=True)}
@@ -75,21 +76,27 @@ class Shelf:
         files = [(name, self._locker.read(key)) for name, key in upload["files"]]
         return Upload(item.id, files, upload["options"])
 
-    def add(self, graph: Graph, upload: Upload | None = None, title: str | None = None) -> str:
+    def add(self, graph: Graph, title: str | None = None) -> str:
+        if (name := link_name(graph)) not in self.titles():
+            self._keep(Item("graph", title or graph.name, {"versions": []}), graph)
+        return name
+
+    def keep_corrections(self, upload: Upload) -> None:
+        """For files that have given no graph yet."""
+        if (item := self._locker.item(upload.id)) and not item.about["versions"]:
+            self._locker.keep(_corrected(item, upload))
+
+    def add_reading(self, graph: Graph, upload: Upload) -> Item:
         """A correction replaces the earlier reading, unless that was edited: then both stay."""
-        name = link_name(graph)
-        item = upload and self._locker.item(upload.id)
-        if not (upload and item):
-            if name not in self.titles():
-                self._keep(Item("graph", title or graph.name, {"versions": []}), graph)
-            return name
-        about = item.about | {"upload": item.about["upload"] | {"options": upload.options}}
-        if item.about["versions"][:1] == [name]:
-            return self._locker.keep(replace(item, about=about)).about["versions"][-1]
+        if (stored := self._locker.item(upload.id)) is None:
+            raise InputError("These files were deleted from your stored work. Open them again.")
+        item = _corrected(stored, upload)
+        if item.about["versions"][:1] == [link_name(graph)]:
+            return item if item == stored else self._locker.keep(item)
         if len(item.about["versions"]) > 1:
-            keys = frozenset(key for _, key in about["upload"]["files"])
-            item = Item("graph", item.name, about, keys=keys)
-        return self._keep(replace(item, about=about | {"versions": []}), graph)
+            keys = frozenset(key for _, key in item.about["upload"]["files"])
+            item = Item("graph", item.name, item.about, keys=keys)
+        return self._keep(replace(item, about=item.about | {"versions": []}), graph)
 
     def add_edit(self, name: str, original: Graph, edited: Graph) -> str:
         name = self.key_of(name) or name
@@ -98,7 +105,8 @@ class Shelf:
             title = f"{item.name if item else original.name}, edited"
             keys = frozenset(filter(None, [self.key_of(name)]))
             item = Item("graph", title, {"versions": [name]}, keys=keys)
-        return self._keep(item, edited)
+        self._keep(item, edited)
+        return link_name(edited)
 
     def can_undo(self, name: str) -> bool:
         versions = item.about["versions"] if (item := self.item_with(name)) else []
@@ -112,7 +120,7 @@ class Shelf:
         self._locker.keep(replace(item, about=item.about | {"versions": versions}))
         return versions[-1]
 
-    def _keep(self, item: Item, graph: Graph) -> str:
+    def _keep(self, item: Item, graph: Graph) -> Item:
         if (size := size_in_memory(graph)) > limits().graph:
             raise InputError(
                 f"This graph would take about {size // MEGABYTE:,} MB of the server's memory, and "
@@ -122,9 +130,14 @@ class Shelf:
         name = link_name(graph)
         about = item.about | {"versions": [*item.about["versions"], name]}
         files = {} if self.key_of(name) else {name: to_saved(graph)}
-        self._locker.keep(replace(item, about=about, keys=item.keys | {name}), files)
+        item = self._locker.keep(replace(item, about=about, keys=item.keys | {name}), files)
         self._graphs.get(name, lambda: graph)
-        return name
+        return item
 
     def _read(self, key: str) -> Graph:
         return read_graph([("stored.hetviz", self._locker.read(key))]).graph
+
+
+def _corrected(item: Item, upload: Upload) -> Item:
+    listed = item.about["upload"] | {"options": upload.options}
+    return replace(item, about=item.about | {"upload": listed})
