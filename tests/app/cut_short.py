@@ -7,6 +7,8 @@ from hetviz.training.workers.job import Work
 from live import jobs
 from live.session import Session
 from live.visitor import Visitor
+from live.work import runs
+from live.work.locker import store_at
 from tests.release.pages import text_of
 
 
@@ -20,6 +22,9 @@ class Stopped:
     def wait(self, timeout=None):
         return True
 
+    def resume(self):
+        pass
+
     def cancel(self):
         self.state = "cancelled"
 
@@ -30,6 +35,14 @@ def stopping_after(steps, page, query, monkeypatch, graph=None):
     session = Session(Visitor(), CHAPTERS[page])
     session.open(f"{query}&graph={session.visitor.shelf.add(graph)}" if graph else query)
     return session
+
+
+def restart():
+    """Forget all that a killed server would: only the folder of stored work is left."""
+    unended, runs._LIVE = runs._LIVE, {}
+    for run in unended.values():
+        run.job.cancel()
+    store_at.cache_clear()
 
 
 def read(session, *slots):

@@ -1,5 +1,4 @@
 import time
-from itertools import count
 
 import psutil
 import pytest
@@ -11,7 +10,6 @@ from hetviz.training.defaults import default_settings
 from hetviz.training.links.runs import start_links
 from hetviz.training.loop import Record, Run, start
 from hetviz.training.workers.pool import LOST
-from live import visitor as visitors
 from live.access import ACCESS
 from live.frame import Frame
 from live.graphs import shared_graph
@@ -79,22 +77,6 @@ def test_a_link_run_in_a_worker_has_the_usual_numbers():
     for taken in (best, LinkSnapshot.of(training.model_at(), best.epoch)):
         assert_close(taken.embedding.entities, expected.embedding.entities, atol=0, rtol=0)
         assert_close(taken.supervised.entities, expected.supervised.entities, atol=0, rtol=0)
-
-
-def test_a_run_is_cancelled_when_its_visitor_leaves(monkeypatch):
-    visitor = Visitor()
-    session = Session(visitor, CHAPTERS["training"])
-    with visitor.presence:
-        session.open("epochs=1000")
-        session.act("train", True)
-        _, job = visitor.jobs["training"]
-        assert job.wait(30) and job.state == "paused"
-        monkeypatch.setattr(visitors, "GRACE_SECONDS", 0)
-    for waited in count():
-        if job.ended or waited > 300:
-            break
-        time.sleep(0.05)
-    assert (job.state, job.items) == ("cancelled", ())
 
 
 def test_a_link_to_a_trained_model_says_what_it_needs():

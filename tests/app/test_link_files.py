@@ -65,24 +65,23 @@ def test_a_large_table_narrows_to_one_relation_then_names_the_command(monkeypatc
     assert "too large" in page.act("predictions", "csv", "*").text("note")
 
 
-def test_a_menu_leaves_the_opened_model_and_a_button_returns_to_it():
+def test_a_menu_leaves_the_opened_model_and_your_work_returns_to_it():
     page = opened(saved("table", "rotate", leak=True))
     score = page.text("answer")
     assert "leaky MRR" in score and "with the leak" in page.set(tab="use").text("panel")
     for tab in TABS:
         assert page.set(tab=tab).text("note") == ""
     assert "your file" not in page.set(decoder="transe", tab="files").trained().text("job")
-    assert (
-        page.press("Back to the model that you opened").set(tab="metrics").text("answer") == score
-    )
+    (item,) = page.visitor.workspace.locker.items("model")
+    assert page.act("go", item.about["address"]).text("answer") == score
 
 
 def test_a_file_for_another_graph_and_an_address_without_the_file_are_explained():
     assert "another graph" in opened(saved(), "academic").text("note")
-    assert "cannot carry a model" in Page("links", "graph=shop&link_from_file=1").text("note")
+    assert "not in your stored" in Page("links", "graph=shop&link_file=abc").text("note")
 
 
 def test_the_address_of_one_opened_model_never_shows_another():
     page = opened(saved("table", "rotate"))
-    page.session.open("graph=shop&link_from_file=1&decoder=transe")
-    assert "cannot carry a model" in page.text("note") and "your file" not in page.text("job")
+    page.session.open(f"graph=shop&link_file={page.session.history.scene.link_file}&decoder=transe")
+    assert "not in your stored" in page.text("note") and "your file" not in page.text("job")

@@ -1,4 +1,4 @@
-"""Caches, shelves and links are bounded."""
+"""Caches and links are bounded."""
 
 import copy
 import gc
@@ -6,20 +6,12 @@ import threading
 import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from itertools import pairwise
 
-import pytest
-
-import hetviz
 from hetviz.caching import cached_on_first_argument, forget_unused
-from hetviz.data.generated import generated_graph
-from hetviz.errors import InputError
 from hetviz.scene import Scene
-from live import memory, shelf
+from live import memory
 from live.graphs import shared_graph
-from live.limits import MEGABYTE, limits
-from live.shelf import Shelf
+from live.limits import MEGABYTE
 
 
 class Owner:
@@ -74,28 +66,6 @@ def test_over_its_budget_the_server_lets_graphs_go(monkeypatch):
     assert len(releases) == len(memory.IDLE_SECONDS)
 
 
-def test_a_shelf_makes_room_but_never_drops_unsaved_edits(monkeypatch):
-    graphs = [generated_graph(100, seed) for seed in range(7)]
-    room = int(3.5 * shelf._bytes_of([[("", graphs[0])]]))
-    small = limits()._replace(graphs=room, all_graphs=room)
-    monkeypatch.setattr(shelf, "limits", lambda: small)
-    monkeypatch.setattr(shelf, "_SHELVES", weakref.WeakSet())
-    mine = Shelf()
-    unedited, name = mine.add(graphs[0]), mine.add(graphs[1])
-    for before, edited in pairwise(graphs[1:5]):
-        name = mine.add_edit(name, before, edited)
-    assert mine.get(unedited) is None and mine.can_undo(name) and mine.bytes <= room
-    with pytest.raises(InputError, match="Save those"):
-        mine.add(generated_graph(200))
-    with pytest.raises(InputError, match="smaller graph"):
-        Shelf().add(graphs[5])
-    assert mine.get(name) is graphs[4] and mine.has_unsaved_edits
-    mine.mark_saved(name)
-    assert mine.get(mine.add(generated_graph(200))).name == "generated-200"
-    del mine
-    assert Shelf().add(replace(graphs[6], name="another's"))
-
-
 def unbounded(schema):
     if isinstance(schema, list):
         return any(map(unbounded, schema))
@@ -110,11 +80,3 @@ def test_every_field_of_a_link_has_an_upper_bound():
     schema = Scene.model_json_schema()
     parts = schema["properties"] | schema["$defs"]
     assert [name for name, part in parts.items() if unbounded(part)] == []
-
-
-def test_a_file_that_is_opened_again_is_held_once():
-    shelf = Shelf()
-    shelf.add(hetviz.load("umls"))
-    once = shelf.bytes
-    shelf.add(hetviz.load("umls"))
-    assert shelf.bytes == once

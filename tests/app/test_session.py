@@ -24,11 +24,13 @@ FILES = {
         "edges.csv": "source,relation,target\n1,r,2\n2,r,1\n",
     },
 }
+ANSWERS = {"no edges": ("suggested",)}
 
 
 def visitor_with_files(name):
     visitor = Visitor()
-    graph = hetviz.read_graph([(file, text.encode()) for file, text in FILES[name].items()]).graph
+    files = [(file, text.encode()) for file, text in FILES[name].items()]
+    graph = hetviz.read_graph(files, hetviz.ReadOptions(answers=ANSWERS.get(name, ()))).graph
     visitor.scene = Scene(graph=visitor.shelf.add(graph))
     return visitor
 
@@ -99,8 +101,8 @@ def test_a_damaged_link_opens_the_default_with_a_note(query, cause):
 
 def test_an_upload_is_private_to_its_visitor():
     link = f"graph={visitor_with_files('wide').scene.graph}"
-    reply = Session(Visitor(), CHAPTERS["rgcn"]).open(link)
-    assert "cannot carry the file" in reply["patch"]["slots"]["note"]
+    reply = Session(Visitor("another"), CHAPTERS["rgcn"]).open(link)
+    assert "not in your stored work" in reply["patch"]["slots"]["note"]
 
 
 def test_a_refused_action_keeps_the_scene():

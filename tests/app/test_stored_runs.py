@@ -1,24 +1,21 @@
 """Every plan is plain data, and its results come back from bytes to the same page."""
 
-import json
 from itertools import islice
 
 import pytest
 
 import hetviz
+from chapters import CHAPTERS
 from hetviz.analysis.comparison import ModelComparison
 from hetviz.analysis.plans import plan_from
 from hetviz.analysis.progress import ClassifierRun
 from hetviz.training.memory import memory_needed
 from hetviz.training.settings import ARCHITECTURES, Settings
-from live.runs import restore_run, run_under
-from tests.app.cut_short import stopping_after
+from live.session import Session
+from live.visitor import Visitor
+from tests.app.cut_short import restart, stopping_after
 
 ACADEMIC = hetviz.load("academic")
-
-
-def visit_of(session):
-    return session._visit(session.history, session.chapter)
 
 
 def drawn(session, **changes):
@@ -32,8 +29,15 @@ def drawn(session, **changes):
     ("page", "query", "action", "name", "steps", "scrubber"),
     [
         ("training", "epochs=6&learner=gcn", ("train", False), "training", 7, "epoch"),
-        ("han-magnn", "han_epoch=5&tab=training", ("redraw",), "han-magnn", 6, "han_epoch"),
-        ("links", "graph=shop&tab=training", ("redraw",), "links", 6, "link_epoch"),
+        (
+            "han-magnn",
+            "graph=generated-200&han_epoch=5&tab=training",
+            ("redraw",),
+            "han-magnn",
+            6,
+            "han_epoch",
+        ),
+        ("links", "graph=shop&tab=training", ("train",), "links", 6, "link_epoch"),
         ("choosing", "", ("compare",), "comparison", 150, None),
         ("sharing", "tab=helps", ("sweep",), "sweep", 121, None),
         ("why-types", "tab=idle", ("compare",), "compare", 151, None),
@@ -44,16 +48,15 @@ def test_a_restored_run_shows_the_same_page(
 ):
     session = stopping_after(steps, page, query, monkeypatch)
     session.act(*action)
-    run = run_under(visit_of(session), name)
-    plan = plan_from(json.loads(json.dumps(run.plan.to_data())))
-    assert plan == run.plan
+    (item,) = session.visitor.workspace.runs.items()
+    assert item.about["job"] == name
     changes = [{}, *([{scrubber: 2}, {scrubber: 4}] if scrubber else [])]
-    scene, before = session.history, [drawn(session, **change) for change in changes]
+    query, before = session._state["query"], [drawn(session, **change) for change in changes]
 
-    restored = restore_run(visit_of(session), name, plan, plan.to_bytes(run.results), run.graph)
-    assert restored.job.state == ("finished" if page == "training" else "stopped")
-    session.history = scene
-    assert [drawn(session, **change) for change in changes] == before
+    restart()
+    (later := Session(Visitor(), CHAPTERS[page])).open(query)
+    assert later.visitor.jobs[name][1].state == ("finished" if page == "training" else "stopped")
+    assert [drawn(later, **change) for change in changes] == before
 
 
 def test_an_experiment_goes_on_from_its_finished_trials():

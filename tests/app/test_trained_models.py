@@ -48,7 +48,7 @@ def test_the_labels_of_a_trained_rgcn_are_its_own():
 
 @pytest.mark.parametrize(
     ("change", "words"),
-    [({"learner": "hgt"}, "will train HGT."), ({"seed": 4}, "will use another seed.")],
+    [({"learner": "hgt"}, "will train HGT,"), ({"seed": 4}, "will use another seed,")],
 )
 def test_a_run_stays_in_view_with_its_stop_button_when_the_settings_change(change, words):
     tab = Tab("training")
@@ -58,7 +58,7 @@ def test_a_run_stays_in_view_with_its_stop_button_when_the_settings_change(chang
         tab.do("set", change)
         assert "Can RGCN learn" in tab.text("question") and words in tab.text("answer")
         tab.do("set", {"graph": "shop"})
-        tab.press("Stop it")
+        tab.press("Stop", "jobs")
         assert tab.visitor.jobs["training"][1].state == "stopped"
 
 

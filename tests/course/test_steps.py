@@ -58,7 +58,7 @@ def test_the_course_covers_every_chapter_and_ends_at_the_quiz():
     parts = [[step.page for step in some] for _, some in groupby(steps, lambda step: step.part)]
     own_pages = [max(pages, key=pages.count) for pages in parts[1:]]
     assert own_pages == [
-        page for page in CHAPTERS if page not in ("questions", "reference", "deck")
+        page for page in CHAPTERS if page not in ("questions", "your-work", "reference", "deck")
     ]
     assert all(3 <= len(pages) <= 7 for pages in parts[1:])
     assert len({step.id for step in steps}) == len(steps) >= 40

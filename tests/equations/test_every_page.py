@@ -1,5 +1,6 @@
 """Every printed "=" is true of the numbers printed beside it, within their rounding."""
 
+import base64
 import re
 from collections import Counter
 
@@ -7,12 +8,11 @@ import pytest
 import torch
 
 from chapters import CHAPTERS
-from chapters.training.state import LOADED
-from hetviz.analysis.progress import Snapshot
 from hetviz.course.questions.bank import QUESTIONS
 from hetviz.models import SPECS
 from hetviz.scene.choices import MODELS
 from hetviz.training.classifier import Classifier
+from hetviz.training.saving import model_to_bytes
 from hetviz.training.settings import Settings
 from live.graphs import shared_graph
 from live.session import Session
@@ -160,6 +160,13 @@ def test_every_tab(page):
     assert checked.keys() >= RECOMPUTED.get(page, set())
 
 
+def opened_on(visitor, model):
+    """The id of a model that the visitor has opened from its file."""
+    (session := Session(visitor, CHAPTERS["training"])).open(f"graph={model.graph.name}")
+    session.act("load", base64.b64encode(model_to_bytes(model)).decode())
+    return session.history.scene.run
+
+
 def randomised(settings):
     generator = torch.Generator().manual_seed(0)
     model = Classifier(shared_graph("generated-1000"), settings, generator).requires_grad_(False)
@@ -180,9 +187,11 @@ def randomised(settings):
 )
 def test_a_wide_model_from_training(settings):
     visitor = Visitor()
-    visitor.model = randomised(settings)
+    run = opened_on(visitor, randomised(settings))
     queries = (WIDE, f"{HUB}&layer=1")
-    checked = read((f"/{settings.model}?weights=yours&{query}" for query in queries), visitor)
+    checked = read(
+        (f"/{settings.model}?weights=yours&run={run}&{query}" for query in queries), visitor
+    )
     assert checked["product"] >= 7  # the rows of the two targets
     assert checked["weighted row"] >= 1  # of the readout
 
@@ -191,7 +200,7 @@ def test_a_wide_model_from_training(settings):
 @pytest.mark.parametrize("name", [name for name in SPECS if name not in MODELS])
 def test_a_trained_model_that_has_no_page(name, readout):
     visitor, readout = Visitor(), readout or SPECS[name].needs_readout
-    LOADED[visitor] = Snapshot(randomised(Settings(model=name, readout=readout, layers=2)))
+    run = opened_on(visitor, randomised(Settings(model=name, readout=readout, layers=2)))
     queries = (WIDE, f"{WIDE}&layer=1", HUB)
-    checked = read((f"/training?from_file=1&tab=equation&{query}" for query in queries), visitor)
+    checked = read((f"/training?run={run}&tab=equation&{query}" for query in queries), visitor)
     assert checked["weighted row"] >= 8 and checked["column"] >= 4

@@ -223,11 +223,12 @@ class Desk:
 
     def _keep(self, graph: Graph | None, options: ReadOptions) -> None:
         if self.upload is None:
-            return None
+            return
         shelf, plain = self.visitor.shelf, _OPTIONS.dump_python(options, mode="json")
         self.upload = upload = self.upload._replace(options=plain)
         if graph is None:
-            return shelf.keep_corrections(upload)
+            shelf.keep_corrections(upload)
+            return
         item = shelf.add_reading(graph, upload)
         if item.id != upload.id:
             self.upload = upload._replace(id=item.id)
