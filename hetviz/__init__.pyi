@@ -7,9 +7,6 @@ from .data.load import load as load
 from .errors import InputError as InputError
 from .explain.model import Model as Model
 from .export.scenes import export_pyg as export_pyg
-from .figures.contribution_bars import before_and_after as before_and_after
-from .figures.contribution_bars import contributions as contributions
-from .figures.equations import equation as equation
 from .graph import Graph as Graph
 from .interop import from_networkx as from_networkx
 from .interop import from_pandas as from_pandas
@@ -17,6 +14,9 @@ from .interop import from_pyg as from_pyg
 from .interop import to_networkx as to_networkx
 from .interop import to_pandas as to_pandas
 from .interop import to_pyg as to_pyg
+from .topics.any_layer.contribution_bars import before_and_after as before_and_after
+from .topics.any_layer.contribution_bars import contributions as contributions
+from .topics.any_layer.equations import equation as equation
 from .trained import load_model as load_model
 from .trained import train as train
 from .trained import train_links as train_links

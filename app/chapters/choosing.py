@@ -13,14 +13,20 @@ from chapters.labelled import (
 )
 from chapters.own_runs import origin_choice, unfinished
 from chapters.shell import Tab, assemble, shown, tabs
-from hetviz.analysis.comparison import EXAMPLES, REBUILD, Comparison, ModelComparison, precomputed
-from hetviz.analysis.guide import FEW_LABELS
 from hetviz.errors import unknown
-from hetviz.figures import comparison as figures
 from hetviz.figures.html import Child, action, el, join, setting
 from hetviz.figures.layout import shortened
 from hetviz.scene import Scene
 from hetviz.scene.history import History
+from hetviz.topics.choosing import figures
+from hetviz.topics.choosing.comparison import (
+    EXAMPLES,
+    REBUILD,
+    Comparison,
+    ModelComparison,
+    precomputed,
+)
+from hetviz.topics.choosing.guide import FEW_LABELS
 from hetviz.training.workers.job import Job
 from live.frame import Frame, Visit
 from live.runs import find_run, run_controls, start_run

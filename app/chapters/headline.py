@@ -10,8 +10,8 @@ from hetviz.explain.prediction import flipping_switch, winners
 from hetviz.figures.html import Child, Html, action, el, join
 from hetviz.figures.layout import shortened
 from hetviz.figures.numbers import apart, counted, number, spoken, tied
-from hetviz.figures.training_progress import fitted_verdict
 from hetviz.scene.history import History
+from hetviz.topics.training.figures import fitted_verdict
 
 LARGE_FEATURE = 100
 

@@ -7,11 +7,7 @@ from chapters.layer_page import layer_page, view_of
 from chapters.what_if import hgt_weights
 from hetviz.explain.attention import attended, listed_edges
 from hetviz.explain.explanation import Explanation
-from hetviz.figures.contribution_bars import contributions
 from hetviz.figures.formulas import hgt_formula, hgt_update_formula
-from hetviz.figures.hgt_edge import follow
-from hetviz.figures.hgt_equation import attention_bar, equation
-from hetviz.figures.hgt_importance import importance
 from hetviz.figures.html import Child, el, setting
 from hetviz.figures.network import Emphasis
 from hetviz.graph import Edge, Relation
@@ -19,6 +15,10 @@ from hetviz.layers import HGTTrace
 from hetviz.scene import Scene
 from hetviz.scene.resolve import arrow_of
 from hetviz.scene.value import MODEL, WHAT_IFS
+from hetviz.topics.any_layer.contribution_bars import contributions
+from hetviz.topics.hgt.edge import follow
+from hetviz.topics.hgt.equation import attention_bar, equation
+from hetviz.topics.hgt.importance import importance
 from live.frame import Frame, Visit
 
 _SOFTMAXES = {"all": "all edges", "relation": "per relation", "uniform": "uniform"}

@@ -13,14 +13,14 @@ from chapters.what_if import what_if
 from hetviz.explain.explanation import Explanation, explain, explanation_of
 from hetviz.explain.presets import available_weights
 from hetviz.explain.projection import embedding_map
-from hetviz.figures.contribution_bars import before_and_after
-from hetviz.figures.embedding_map import embedding_chart, embedding_sentence
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.network import Emphasis
-from hetviz.figures.receptive_field import all_relations, receptive_field
 from hetviz.figures.source import layer_code
-from hetviz.figures.weighted_sums import readout
 from hetviz.scene.choices import MOST_LAYERS, WEIGHTS, ModelName
+from hetviz.topics.any_layer.contribution_bars import before_and_after
+from hetviz.topics.any_layer.embedding_map import embedding_chart, embedding_sentence
+from hetviz.topics.any_layer.receptive_field import all_relations, receptive_field
+from hetviz.topics.any_layer.weighted_sums import readout
 from hetviz.training.classifier import Classifier
 from live.frame import Frame, Visit
 

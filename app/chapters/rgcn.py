@@ -6,14 +6,14 @@ from chapters.controls import choice, flag, slider
 from chapters.layer_page import layer_page, view_of
 from chapters.what_if import rgcn_weights
 from hetviz.explain.explanation import Explanation
-from hetviz.figures.contribution_bars import contributions
 from hetviz.figures.formulas import rgcn_formula
 from hetviz.figures.html import Child, action, el, setting
 from hetviz.figures.network import Emphasis
-from hetviz.figures.rgcn_equation import MOST_NEIGHBOURS, equation, products
-from hetviz.figures.weight_decomposition import decomposition
 from hetviz.layers import RGCNTrace
 from hetviz.scene.choices import MOST_BASES
+from hetviz.topics.any_layer.contribution_bars import contributions
+from hetviz.topics.rgcn.equation import MOST_NEIGHBOURS, equation, products
+from hetviz.topics.rgcn.weight_decomposition import decomposition
 from live.frame import Frame, Visit
 
 _STAGES = [

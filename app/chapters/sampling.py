@@ -2,8 +2,6 @@
 
 from chapters.controls import choice, primary, slider
 from chapters.shell import Tab, assemble, graph_view, shown, switches, tabs
-from hetviz.analysis.sampling import SamplingStudy, sampling_study
-from hetviz.figures import sampling as figures
 from hetviz.figures.html import Child, action, el, join, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.network import Emphasis
@@ -11,6 +9,8 @@ from hetviz.figures.numbers import counted, fine_percent
 from hetviz.graph.sampling import Sampler
 from hetviz.scene.choices import MOST_LAYERS
 from hetviz.scene.structure_fields import LARGEST_SAMPLE
+from hetviz.topics.sampling import figures
+from hetviz.topics.sampling.study import SamplingStudy, sampling_study
 from live.frame import Frame, Visit
 
 _KEEPS = {

@@ -88,7 +88,7 @@ def _graph_menu(visit: Visit) -> Html:
     served = {name: graph.name for name, graph in SERVED.items()}
     own = {scene.graph: visit.graph.name} | served
     with suppress(InputError):  # “Your work” says what is wrong with the store
-        own |= visit.visitor.shelf.titles()
+        own |= visit.visitor.own_graphs.titles()
     for name, title in own.items():
         is_file = name.startswith(FILE_PREFIX)
         titles.setdefault(name, f"yours: {shortened(title, 24)}" if is_file else name)

@@ -4,17 +4,17 @@ import math
 
 from chapters.controls import choice, number_box, primary, slider
 from chapters.shell import assemble, shown
-from hetviz.analysis.triples.plane import Plane, as_points, borders, degrees, on_circle, plane_of
-from hetviz.analysis.triples.puzzles import PUZZLES, Place
 from hetviz.errors import InputError, listing, unknown
 from hetviz.figures.html import Child, Html, action, el, join, setting
-from hetviz.figures.triples import facts
-from hetviz.figures.triples.arithmetic import score_text, short
-from hetviz.figures.triples.contours import contour_map, link_of
 from hetviz.links.scores import score_named
 from hetviz.scene import Scene
 from hetviz.scene.history import History
 from hetviz.scene.triples import DESCENT_STEPS, PLANE_SCORES, REACH
+from hetviz.topics.triples.figures import facts
+from hetviz.topics.triples.figures.arithmetic import score_text, short
+from hetviz.topics.triples.figures.contours import contour_map, link_of
+from hetviz.topics.triples.plane import Plane, as_points, borders, degrees, on_circle, plane_of
+from hetviz.topics.triples.puzzles import PUZZLES, Place
 from live.frame import Frame, Visit
 
 GRID, TURN = 0.1, 5  # what a drag snaps to, so that an exact fit is within a hand's reach

@@ -127,7 +127,7 @@ def _file(visit: Visit, item: Item) -> tuple[str, bytes]:
     read = visitor.workspace.locker.read
     if item.kind == "graph" and about["versions"]:
         name = about["versions"][-1]
-        stored = visitor.shelf.key_of(name)
+        stored = visitor.own_graphs.key_of(name)
         return "hetviz", read(stored) if stored else to_saved(visitor.graph_of(Scene(graph=name)))
     if item.kind == "graph":
         return "zip", zipped({name: read(key) for name, key in about["upload"]["files"]})
@@ -155,9 +155,9 @@ def _ask_to_delete(visit: Visit, id: str) -> Dialog:
 
 def _delete(visit: Visit, id: str) -> History:
     visitor, scene = visit.visitor, visit.scene
-    was_stored = visitor.shelf.key_of(scene.graph)
+    was_stored = visitor.own_graphs.key_of(scene.graph)
     visitor.workspace.locker.delete(id)
-    if was_stored and not visitor.shelf.key_of(scene.graph):
+    if was_stored and not visitor.own_graphs.key_of(scene.graph):
         return History(opening_scene())
     gone = {field: None for field in ("run", "link_file") if getattr(scene, field) == id}
     return History(scene.but(**gone, **{"weights": None} if "run" in gone else {}))

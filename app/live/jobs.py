@@ -17,7 +17,9 @@ REDRAW_MS = 250
 COMMANDS = ("pause", "resume", "step", "stop")
 
 Item = TypeVar("Item")
-POOL = Pool(workers=2, modules=["hetviz.analysis.links.training", "hetviz.analysis.progress"])
+POOL = Pool(
+    workers=2, modules=["hetviz.topics.links.training", "hetviz.topics.training.classifier_run"]
+)
 
 
 def start_job(

@@ -114,7 +114,7 @@ def run_controls(
 def graph_name(visit: Visit, graph: Graph) -> str:
     if graph is not visit.graph:
         return link_name(graph)
-    return visit.visitor.shelf.key_of(visit.scene.graph) or visit.scene.graph
+    return visit.visitor.own_graphs.key_of(visit.scene.graph) or visit.scene.graph
 
 
 def address_of(visit: Visit, **changes: Any) -> str:
@@ -124,7 +124,7 @@ def address_of(visit: Visit, **changes: Any) -> str:
 
 
 def graph_title(visit: Visit) -> str:
-    item = visit.visitor.shelf.item_with(graph_name(visit, visit.graph))
+    item = visit.visitor.own_graphs.item_with(graph_name(visit, visit.graph))
     return shortened(item.name if item else visit.graph.name, 40)
 
 
@@ -151,6 +151,6 @@ def _running(visit: Visit, name: str, plan: Plan[Any], graph: Graph, item: Item 
         f"{plan.title} on {graph_title(visit) if graph is visit.graph else graph.name}",
         about | {"state": "running", "results": None},
         id,
-        keys=frozenset(filter(None, [space.shelf.key_of(where)])),
+        keys=frozenset(filter(None, [space.own_graphs.key_of(where)])),
     )
     return space.locker.keep(item, {} if graph is visit.graph else {where: to_saved(graph)})

@@ -37,7 +37,7 @@ class Visitor:
         self.token = secrets.token_urlsafe()
         self.scene = graphs.opening_scene()  # follows the visitor from page to page
         self.workspace = workspace_of(owner)
-        self.shelf = self.workspace.shelf
+        self.own_graphs = self.workspace.own_graphs
         self.awaited: Scene | None = None  # a link whose graph's file is still missing
         self.jobs: dict[str, tuple[Hashable, Job[Any]]] = {}
         self.own_jobs: set[str] = set()  # those that are not stored, and end with this tab
@@ -49,7 +49,7 @@ class Visitor:
         self.presence = Presence()
 
     def graph_of(self, scene: Scene) -> Graph:
-        if (graph := self.shelf.get(scene.graph)) is not None:
+        if (graph := self.own_graphs.get(scene.graph)) is not None:
             return graph
         if scene.graph.startswith(graphs.FILE_PREFIX):
             self.awaited = scene

@@ -54,16 +54,18 @@ class _Contents(_Versioned):
 
 def needed_by(visitor: Visitor, deck: Deck) -> tuple[dict[str, str], list[Item]]:
     """The titles of its stored graphs, by their names in links; and its models and comparisons."""
-    shelf, graphs = visitor.shelf, {}
+    own_graphs, graphs = visitor.own_graphs, {}
     runs: dict[str, Item] = {}
     stored = [item for item in visitor.workspace.locker.items() if _results_of(item)]
     for page, scene in (slide.place for slide in deck.slide):
-        where = shelf.key_of(scene.graph) or scene.graph
+        where = own_graphs.key_of(scene.graph) or scene.graph
         shown = [item for item in stored if _shows(page, scene, where, item)]
         runs |= {item.id: item for item in shown}
         for name in (where, *(item.about["graph"] for item in shown)):
-            if shelf.key_of(name):
-                graphs[name] = item.name if (item := shelf.item_with(name)) else "A deck's graph"
+            if own_graphs.key_of(name):
+                graphs[name] = (
+                    item.name if (item := own_graphs.item_with(name)) else "A deck's graph"
+                )
     return graphs, list(runs.values())
 
 
@@ -107,7 +109,7 @@ def from_bundle(visitor: Visitor, data: bytes) -> Deck:
         graph = read_graph([("deck.hetviz", files[name])]).graph
         if not name.startswith(FILE_PREFIX) or link_name(graph) != name:
             raise InputError(_DAMAGED)
-        visitor.shelf.add(graph, title=title)
+        visitor.own_graphs.add(graph, title=title)
     for run in contents.runs:
         _keep(visitor, run, files[run.id])
     return deck
@@ -128,7 +130,7 @@ def _keep(visitor: Visitor, run: _Run, content: bytes) -> None:
         return
     about: dict[str, Any] = {"graph": run.graph, "job": run.job}
     about["address"] = Place.at(run.address).address
-    keys = frozenset(filter(None, [visitor.shelf.key_of(run.graph)]))
+    keys = frozenset(filter(None, [visitor.own_graphs.key_of(run.graph)]))
     item, key = Item(run.kind, run.name, about, run.id, keys=keys), f"carried-{run.id}"
     if run.plan is None:
         about |= {"file": key}

@@ -9,10 +9,6 @@ from typing import NamedTuple
 from chapters.han_magnn.training import Training
 from chapters.layer_page import view_of
 from chapters.training.state import snapshot_of, state_of
-from hetviz.analysis.han_magnn.comparison import compare
-from hetviz.analysis.han_magnn.models import untrained
-from hetviz.analysis.han_magnn.setup import setup_of
-from hetviz.analysis.metapaths import path_of, start_of, walk_of
 from hetviz.errors import InputError, unknown
 from hetviz.export.layers import check_exportable, lack_of
 from hetviz.export.program import FORMS, Program
@@ -23,6 +19,10 @@ from hetviz.figures.numbers import counted
 from hetviz.models import SPECS
 from hetviz.scene.choices import MODELS, ModelName
 from hetviz.scene.resolve import target_of
+from hetviz.topics.han_magnn.comparison import compare
+from hetviz.topics.han_magnn.models import untrained
+from hetviz.topics.han_magnn.setup import setup_of
+from hetviz.topics.metapaths.walks import path_of, start_of, walk_of
 from live.frame import Dialog, Download, Frame, Visit
 
 _WEIGHTS = {"hand": "weights set by hand", "yours": "the weights that you trained"}

@@ -6,10 +6,10 @@ from functools import cache
 from string import Template
 from typing import Literal
 
-from hetviz.analysis.sharing.counts import Sizes
 from hetviz.data.load import named_graph
 from hetviz.metapaths import count_matrix, parse
 from hetviz.paths import ASSETS
+from hetviz.topics.sharing.counts import Sizes
 
 Part = Literal["papers", "applications", "connections", "claims"]
 

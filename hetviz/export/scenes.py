@@ -3,9 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from hetviz.analysis.han_magnn.comparison import HanAndMagnn
-from hetviz.analysis.han_magnn.setup import labels_for
-from hetviz.analysis.metapaths import Walk
 from hetviz.errors import InputError
 from hetviz.explain.explanation import Explanation, explanation_of
 from hetviz.export.inputs import Input, inputs_of_run
@@ -16,6 +13,9 @@ from hetviz.export.program import Program
 from hetviz.graph import Node
 from hetviz.metapaths.steps import LARGEST_INT64
 from hetviz.scene import Scene
+from hetviz.topics.han_magnn.comparison import HanAndMagnn
+from hetviz.topics.han_magnn.setup import labels_for
+from hetviz.topics.metapaths.walks import Walk
 from hetviz.training.classifier import Classifier
 from hetviz.training.labels import Labels
 

@@ -7,7 +7,14 @@ from html import escape
 from pathlib import Path
 from typing import TypeAlias
 
-STYLESHEETS = sorted(Path(__file__).parent.rglob("*.css"))
+STYLESHEETS = sorted(
+    (
+        s
+        for name in ("figures", "topics")
+        for s in (Path(__file__).parents[1] / name).rglob("*.css")
+    ),
+    key=lambda sheet: sheet.name,
+)
 
 Child: TypeAlias = "str | Iterable[Child] | bool | None"
 _JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))

@@ -24,7 +24,7 @@ class Plan(ABC, Generic[Results]):
         """What a list of stored work calls it."""
 
     def to_data(self) -> dict[str, Any]:
-        """For JSON. `hetviz.analysis.plans.plan_from` reads it."""
+        """For JSON. `hetviz.topics.plans.plan_from` reads it."""
         return {"kind": self.kind, **TypeAdapter(type(self)).dump_python(self, mode="json")}
 
     @abstractmethod

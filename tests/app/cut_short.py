@@ -33,7 +33,7 @@ def stopping_after(steps, page, query, monkeypatch, graph=None):
     monkeypatch.setattr(jobs.POOL, "submit", lambda work, **_: Stopped(work, steps))
     monkeypatch.setattr(jobs.POOL, "prepare", lambda: None)
     session = Session(Visitor(), CHAPTERS[page])
-    session.open(f"{query}&graph={session.visitor.shelf.add(graph)}" if graph else query)
+    session.open(f"{query}&graph={session.visitor.own_graphs.add(graph)}" if graph else query)
     return session
 
 

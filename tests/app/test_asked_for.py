@@ -25,7 +25,7 @@ EDGES = "source,relation,target\nc,upregulates,g\nd1,upregulates,g\nc,causes,s\n
 def medical_tab(page="rgcn"):
     tab = Tab(page)
     graph = hetviz.read_graph([("nodes.csv", NODES.encode()), ("edges.csv", EDGES.encode())]).graph
-    tab.do("set", {"graph": tab.visitor.shelf.add(graph), "node": "g"})
+    tab.do("set", {"graph": tab.visitor.own_graphs.add(graph), "node": "g"})
     return tab, graph
 
 

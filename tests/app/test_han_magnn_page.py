@@ -5,12 +5,12 @@ import re
 import pytest
 
 from chapters import CHAPTERS
-from hetviz.analysis.han_magnn.comparison import compare
-from hetviz.analysis.han_magnn.course import plan_of
-from hetviz.analysis.han_magnn.models import untrained
-from hetviz.analysis.han_magnn.setup import setup_of
 from hetviz.data.load import load
 from hetviz.scene import from_query
+from hetviz.topics.han_magnn.comparison import compare
+from hetviz.topics.han_magnn.course import plan_of
+from hetviz.topics.han_magnn.models import untrained
+from hetviz.topics.han_magnn.setup import setup_of
 from hetviz.training.loop import start
 from hetviz.training.metapath_report import betas_of
 from live.session import Session

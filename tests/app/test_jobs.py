@@ -5,7 +5,7 @@ import pytest
 from torch.testing import assert_close
 
 from chapters import CHAPTERS
-from hetviz.analysis.links.training import LinkSnapshot, settings_of
+from hetviz.topics.links.training import LinkSnapshot, settings_of
 from hetviz.training.defaults import default_settings
 from hetviz.training.links.runs import start_links
 from hetviz.training.loop import Record, Run, start

@@ -10,11 +10,11 @@ import pytest
 import hetviz
 from chapters import CHAPTERS
 from chapters.why_types import idle
-from hetviz.analysis.han_magnn.setup import setup_of
-from hetviz.analysis.why_types import contest
-from hetviz.figures.han_magnn.metapath_attention import course_sentence
-from hetviz.figures.rgcn_equation import equation
 from hetviz.scene import Scene
+from hetviz.topics.han_magnn.figures.metapath_attention import course_sentence
+from hetviz.topics.han_magnn.setup import setup_of
+from hetviz.topics.rgcn.equation import equation
+from hetviz.topics.why_types import contest
 from live.session import Session
 from live.visitor import Visitor
 from tests.equations.markup import tree_of

@@ -9,9 +9,6 @@ import numpy as np
 import pytest
 
 from chapters import CHAPTERS
-from hetviz.analysis.links import queries
-from hetviz.analysis.links.negatives import replacements
-from hetviz.analysis.links.training import constant_snapshot
 from hetviz.data.load import named_graph
 from hetviz.graph import Edge, EdgeSet, Graph, Node, NodeSet, Relation, Split
 from hetviz.links.embedding import Embedding
@@ -20,6 +17,9 @@ from hetviz.links.splits import Role, split_links
 from hetviz.scene import Scene
 from hetviz.scene.history import History
 from hetviz.scene.link_choices import TIES
+from hetviz.topics.links import queries
+from hetviz.topics.links.negatives import replacements
+from hetviz.topics.links.training import constant_snapshot
 from live.graphs import shared_graph
 from live.session import Session
 from live.visitor import Visitor
@@ -33,7 +33,7 @@ class Page:
         self.visitor = Visitor()
         self.visitor.presence.__enter__()
         if graph is not None:
-            query += f"&graph={self.visitor.shelf.add(graph)}"
+            query += f"&graph={self.visitor.own_graphs.add(graph)}"
         self.session = Session(self.visitor, CHAPTERS[path])
         self.session.open(query)
 

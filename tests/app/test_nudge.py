@@ -6,8 +6,8 @@ import pytest
 
 import hetviz
 from hetviz.explain.explanation import explain
-from hetviz.figures.receptive_field import receptive_field
 from hetviz.scene import Scene
+from hetviz.topics.any_layer.receptive_field import receptive_field
 
 GRAPH = hetviz.load("academic")
 

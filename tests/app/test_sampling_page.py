@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from numpy.random import default_rng
 
-from hetviz.analysis.sampling import sampling_study
 from hetviz.data.load import load
 from hetviz.figures.numbers import fine_percent
-from hetviz.figures.sampling import SAMPLERS, error_verdict
 from hetviz.graph.sampling import Sampler, sample
 from hetviz.scene import Scene
+from hetviz.topics.sampling.figures import SAMPLERS, error_verdict
+from hetviz.topics.sampling.study import sampling_study
 from tests.release.pages import opened, text_of
 
 GRAPH, DRAWS = load("academic"), 400

@@ -31,7 +31,7 @@ def visitor_with_files(name):
     visitor = Visitor()
     files = [(file, text.encode()) for file, text in FILES[name].items()]
     graph = hetviz.read_graph(files, hetviz.ReadOptions(answers=ANSWERS.get(name, ()))).graph
-    visitor.scene = Scene(graph=visitor.shelf.add(graph))
+    visitor.scene = Scene(graph=visitor.own_graphs.add(graph))
     return visitor
 
 

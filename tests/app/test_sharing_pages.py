@@ -10,9 +10,9 @@ import pytest
 
 from chapters import CHAPTERS
 from chapters.sharing import studies
-from hetviz.analysis.sharing import stored
-from hetviz.analysis.sharing.studies import sweep_of
 from hetviz.data.load import named_graph
+from hetviz.topics.sharing import stored
+from hetviz.topics.sharing.studies import sweep_of
 from live.session import Session
 from live.visitor import Visitor
 from tests.app.cut_short import read, stopping_after

@@ -6,9 +6,9 @@ import pytest
 
 import hetviz
 from chapters import CHAPTERS
-from hetviz.analysis.comparison import ModelComparison
-from hetviz.analysis.plans import plan_from
-from hetviz.analysis.progress import ClassifierRun
+from hetviz.topics.choosing.comparison import ModelComparison
+from hetviz.topics.plans import plan_from
+from hetviz.topics.training.classifier_run import ClassifierRun
 from hetviz.training.memory import memory_needed
 from hetviz.training.settings import ARCHITECTURES, Settings
 from live.session import Session

@@ -9,10 +9,10 @@ from chapters import CHAPTERS
 from chapters.training import draw
 from chapters.training.sentences import about_epoch, too_few
 from chapters.training.state import JOB
-from hetviz.figures.training_progress import fitted_verdict
 from hetviz.graph import Node
 from hetviz.scene import Scene
 from hetviz.scene.history import History
+from hetviz.topics.training.figures import fitted_verdict
 from hetviz.training.labels import Labels
 from hetviz.training.loop import Epoch, start
 from hetviz.training.settings import Settings

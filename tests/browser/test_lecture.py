@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 import hetviz
-from hetviz.analysis.comparison import precomputed
 from hetviz.course.deck import lecture
+from hetviz.topics.choosing.comparison import precomputed
 from tests.browser.driver import App
 
 ACADEMIC = hetviz.load("academic")

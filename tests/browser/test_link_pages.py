@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from hetviz.analysis.links.training import settings_of
 from hetviz.data.load import named_graph
 from hetviz.scene import Scene
+from hetviz.topics.links.training import settings_of
 from hetviz.training.links.runs import start_links
 from tests.browser.dragging import drag
 

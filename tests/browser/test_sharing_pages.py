@@ -3,11 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from hetviz.analysis.sharing import stored
-from hetviz.analysis.sharing.mixer import mix_of
-from hetviz.analysis.why_types import contest
 from hetviz.data.load import named_graph
 from hetviz.scene import from_query
+from hetviz.topics.sharing import stored
+from hetviz.topics.sharing.mixer import mix_of
+from hetviz.topics.why_types import contest
 
 
 def test_mixing_and_cutting(app):

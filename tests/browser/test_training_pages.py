@@ -1,4 +1,4 @@
-from hetviz.analysis.comparison import precomputed
+from hetviz.topics.choosing.comparison import precomputed
 
 
 def test_a_precomputed_comparison_shows_at_once(app):

@@ -21,7 +21,7 @@ def watch():
     graphs = WeakSet()
     while True:
         for one, _ in list(registry._BY_TOKEN.values()):
-            graphs.update(filter(None, map(one.shelf.get, one.shelf.titles())))
+            graphs.update(filter(None, map(one.own_graphs.get, one.own_graphs.titles())))
         one = None
         stored = uploads.stored_sizes() if uploads.runtime.exists() else {}
         alive = {"visitors": len(registry._BY_TOKEN), "graphs": len(graphs), "uploads": len(stored)}

@@ -11,9 +11,6 @@ import pytest
 import torch
 
 from chapters import CHAPTERS
-from hetviz.analysis.links.queries import question_of
-from hetviz.analysis.links.training import LinkSnapshot, settings_of
-from hetviz.analysis.why_types.refresher import NAMES, PAIRS, refresher, vector_of
 from hetviz.course.facts.of_scene import SceneFacts
 from hetviz.course.facts.text import filled, holds, plain
 from hetviz.course.glossary import explained
@@ -22,6 +19,9 @@ from hetviz.graph import Relation
 from hetviz.layers import HGTLayer
 from hetviz.links.questions import ask
 from hetviz.scene import Place, Scene, to_query
+from hetviz.topics.links.queries import question_of
+from hetviz.topics.links.training import LinkSnapshot, settings_of
+from hetviz.topics.why_types.refresher import NAMES, PAIRS, refresher, vector_of
 from hetviz.training.links.runs import start_links
 from live.session import Session
 from live.visitor import Visitor

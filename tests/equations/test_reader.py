@@ -2,9 +2,12 @@
 
 import pytest
 
-from hetviz.figures import equation_rows, hgt_edge, hgt_equation, rgcn_equation
 from hetviz.figures.html import el
 from hetviz.figures.numbers import column, matrix
+from hetviz.topics.any_layer import equation_rows
+from hetviz.topics.hgt import edge as hgt_edge
+from hetviz.topics.hgt import equation as hgt_equation
+from hetviz.topics.rgcn import equation as rgcn_equation
 from tests.equations.reader import Reading
 from tests.equations.test_every_page import HUB, WIDE, read
 

@@ -13,15 +13,15 @@ import pytest
 import torch
 
 import hetviz
-from hetviz.analysis.han_magnn.comparison import compare
-from hetviz.analysis.han_magnn.models import untrained
-from hetviz.analysis.han_magnn.setup import setup_of
-from hetviz.analysis.metapaths import walk_of
 from hetviz.explain.explanation import explain, explanation_of
 from hetviz.export.scenes import counts_program, fitted_program, han_program, layers_program
 from hetviz.graph import EdgeSet, Graph, NodeSet, Relation
 from hetviz.metapaths import parse
 from hetviz.scene import Scene
+from hetviz.topics.han_magnn.comparison import compare
+from hetviz.topics.han_magnn.models import untrained
+from hetviz.topics.han_magnn.setup import setup_of
+from hetviz.topics.metapaths.walks import walk_of
 from hetviz.training.classifier import Classifier
 from hetviz.training.settings import Settings
 

@@ -3,11 +3,11 @@ import pytest
 
 import hetviz
 from hetviz.explain.projection import embedding_map
-from hetviz.figures.embedding_map import embedding_chart
 from hetviz.figures.html import el
 from hetviz.figures.network import draw_network
 from hetviz.figures.numbers import fine, number
 from hetviz.scene import Scene
+from hetviz.topics.any_layer.embedding_map import embedding_chart
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,11 @@
 import numpy as np
 
 import hetviz
-from hetviz.analysis.links.training import settings_of, split_of
 from hetviz.graph import Split
 from hetviz.links.leaks import giveaways
 from hetviz.links.splits import split_links
 from hetviz.scene import Scene
+from hetviz.topics.links.training import settings_of, split_of
 from hetviz.training.links.task import LinkPrediction
 
 GRAPH = hetviz.load("academic")

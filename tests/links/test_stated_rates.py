@@ -4,8 +4,6 @@ import numpy as np
 import pytest
 import torch
 
-from hetviz.analysis.links.negatives import replacements
-from hetviz.analysis.links.rank_differences import is_clearly_above
 from hetviz.data.load import load
 from hetviz.graph import Node, Split
 from hetviz.links.embedding import Embedding
@@ -14,6 +12,8 @@ from hetviz.links.questions import ask
 from hetviz.links.ranking import Ranks, chance_mrr, evaluate
 from hetviz.links.scores import Bilinear
 from hetviz.links.splits import split_links
+from hetviz.topics.links.negatives import replacements
+from hetviz.topics.links.rank_differences import is_clearly_above
 from hetviz.training.links.defaults import default_link_settings
 from hetviz.training.links.runs import start_links
 from tests.links.cases import KNOWS, LIKES, graph_of, random_pairs

@@ -12,13 +12,13 @@ import pytest
 from hypothesis import given
 
 from chapters import CHAPTERS
-from hetviz.analysis import metapaths as analysis
 from hetviz.data.load import load
 from hetviz.graph import Node, NodeSet
 from hetviz.metapaths import instances, parse
 from hetviz.metapaths.groups import Between
 from hetviz.metapaths.presets import in_words
 from hetviz.scene import Scene
+from hetviz.topics.metapaths import walks as analysis
 from live import graphs
 from live.session import Session
 from live.visitor import Visitor

@@ -7,10 +7,10 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hetviz.analysis.comparison import Entry, Trial
 from hetviz.data.files import Kind, ReadOptions, Role, to_saved
 from hetviz.data.load import named_graph
 from hetviz.graph import Node
+from hetviz.topics.choosing.comparison import Entry, Trial
 from hetviz.training.workers import codec
 from hetviz.training.workers.pool import Pool
 

@@ -57,14 +57,14 @@ def test_edits_and_their_undo_outlast_a_restart():
 
 
 def test_graphs_that_differ_only_in_a_label_have_links_of_their_own():
-    shelf = Visitor().shelf
+    own_graphs = Visitor().own_graphs
     graphs = [
         hetviz.read_graph([EDGES, ("nodes.csv", f"id,team\na,{team}\nb,x\nc,y\n".encode())]).graph
         for team in "xy"
     ]
-    first, second = map(shelf.add, graphs)
-    assert first != second and shelf.get(first) is graphs[0]
-    assert shelf.get(first[:17]) is graphs[1]  # as a released link names either
+    first, second = map(own_graphs.add, graphs)
+    assert first != second and own_graphs.get(first) is graphs[0]
+    assert own_graphs.get(first[:17]) is graphs[1]  # as a released link names either
 
 
 def test_an_upload_comes_back_with_its_corrections_and_a_correction_keeps_the_edits():
@@ -74,16 +74,16 @@ def test_an_upload_comes_back_with_its_corrections_and_a_correction_keeps_the_ed
     desk.read(hetviz.ReadOptions(undirected=True))
     graph = settled(desk)
     assert names(visitor) == ["edges"]
-    edited = visitor.shelf.add_edit(visitor.scene.graph, graph, generated_graph(10))
+    edited = visitor.own_graphs.add_edit(visitor.scene.graph, graph, generated_graph(10))
 
     restart()
     desk = Desk(visitor := Visitor())
-    desk.take_stored(visitor.shelf.item_with(edited))
+    desk.take_stored(visitor.own_graphs.item_with(edited))
     settled(desk)
     assert (desk.options.undirected, visitor.scene.graph) == (True, edited)
     desk.read(hetviz.ReadOptions())
     assert not next(iter(settled(desk).edges.values())).undirected
-    assert edited in visitor.shelf.titles() and "earlier reading" in desk.remark
+    assert edited in visitor.own_graphs.titles() and "earlier reading" in desk.remark
 
 
 def test_a_second_file_never_merges_or_resets_without_a_word():
@@ -159,7 +159,7 @@ def test_deleting_a_run_ends_it():
 
 def test_your_work_renames_and_downloads_in_the_usual_formats(tmp_path):
     tab = Tab("training", "epochs=3")
-    tab.do("set", {"graph": tab.visitor.shelf.add(generated_graph(50))})
+    tab.do("set", {"graph": tab.visitor.own_graphs.add(generated_graph(50))})
     trained(tab, epochs=3)
     score = re.search(r"[\d.]+%", tab.text("answer"))[0]
     tab.do("go", "/your-work")
@@ -175,19 +175,19 @@ def test_your_work_renames_and_downloads_in_the_usual_formats(tmp_path):
 
 
 def test_at_the_limit_nothing_is_dropped(monkeypatch):
-    shelf = (visitor := Visitor()).shelf
-    first = shelf.add(generated_graph(50))
+    own_graphs = (visitor := Visitor()).own_graphs
+    first = own_graphs.add(generated_graph(50))
     room = visitor.workspace.locker.size + 100
     monkeypatch.setattr(limiting, "_ALONE", limiting.limits()._replace(work=room))
     with pytest.raises(InputError, match="Nothing was dropped"):
-        shelf.add(generated_graph(60))
-    assert list(shelf.titles()) == [first]
+        own_graphs.add(generated_graph(60))
+    assert list(own_graphs.titles()) == [first]
 
 
 def test_a_deck_carries_what_its_slides_need_to_another_computer(work, monkeypatch):
     tab = Tab("training")
-    tab.visitor.shelf.add(generated_graph(20), "a private one")
-    tab.do("set", {"graph": tab.visitor.shelf.add(generated_graph(60))})
+    tab.visitor.own_graphs.add(generated_graph(20), "a private one")
+    tab.do("set", {"graph": tab.visitor.own_graphs.add(generated_graph(60))})
     trained(tab, epochs=5)
     tab.do("set", {"epoch": 3})
     tab.do("open-equation")

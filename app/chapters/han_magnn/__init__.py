@@ -7,15 +7,7 @@ from chapters.han_magnn import panels
 from chapters.han_magnn.headline import answer, question
 from chapters.han_magnn.training import Training, retrain
 from chapters.shell import assemble, graph_view, shown, tabs
-from hetviz.analysis.han_magnn.comparison import HanAndMagnn, compare
-from hetviz.analysis.han_magnn.models import untrained
-from hetviz.analysis.han_magnn.setup import Setup, checked, left_aside, setup_of
 from hetviz.errors import InputError
-from hetviz.figures.han_magnn.encoding import encoding
-from hetviz.figures.han_magnn.four_steps import four_steps
-from hetviz.figures.han_magnn.metapath_attention import votes
-from hetviz.figures.han_magnn.network import draw_instances, drawn_instances
-from hetviz.figures.han_magnn.parts import path_name, spelt
 from hetviz.figures.html import Child, Html, action, el, join, setting
 from hetviz.figures.layout import is_drawn_whole, shortened
 from hetviz.figures.network import Emphasis
@@ -26,6 +18,14 @@ from hetviz.scene import Scene
 from hetviz.scene.choices import INSTANCE_ENCODERS
 from hetviz.scene.history import History
 from hetviz.scene.resolve import target_of
+from hetviz.topics.han_magnn.comparison import HanAndMagnn, compare
+from hetviz.topics.han_magnn.figures.encoding import encoding
+from hetviz.topics.han_magnn.figures.four_steps import four_steps
+from hetviz.topics.han_magnn.figures.metapath_attention import votes
+from hetviz.topics.han_magnn.figures.network import draw_instances, drawn_instances
+from hetviz.topics.han_magnn.figures.parts import path_name, spelt
+from hetviz.topics.han_magnn.models import untrained
+from hetviz.topics.han_magnn.setup import Setup, checked, left_aside, setup_of
 from live.frame import Frame, Visit
 
 _ENCODER_TIPS = {

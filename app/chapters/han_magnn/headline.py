@@ -1,12 +1,12 @@
 """The page's question, its answer in words, and the one thing to try next."""
 
-from hetviz.analysis.han_magnn.comparison import NEGLIGIBLE, HanAndMagnn, Side
 from hetviz.figures.html import Child, Html, action, el, join, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.numbers import counted, fine
 from hetviz.graph import Node
 from hetviz.scene import Scene
 from hetviz.scene.fields import LARGEST_VALUE
+from hetviz.topics.han_magnn.comparison import NEGLIGIBLE, HanAndMagnn, Side
 
 NUDGE = 3
 

@@ -2,18 +2,18 @@
 
 from chapters.controls import switch
 from chapters.what_if import value_box
-from hetviz.analysis.han_magnn.comparison import HanAndMagnn
-from hetviz.analysis.han_magnn.models import keeps_features
 from hetviz.figures.formulas import formula
-from hetviz.figures.han_magnn.edit_effects import output_changes
-from hetviz.figures.han_magnn.encoding import encoder_formula
-from hetviz.figures.han_magnn.metapath_attention import VOTE, combination
-from hetviz.figures.han_magnn.parts import colours, node_name
 from hetviz.figures.html import Child, Html, action, el, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.palette import stroke
 from hetviz.figures.source import layer_code
 from hetviz.graph import Node
+from hetviz.topics.han_magnn.comparison import HanAndMagnn
+from hetviz.topics.han_magnn.figures.edit_effects import output_changes
+from hetviz.topics.han_magnn.figures.encoding import encoder_formula
+from hetviz.topics.han_magnn.figures.metapath_attention import VOTE, combination
+from hetviz.topics.han_magnn.figures.parts import colours, node_name
+from hetviz.topics.han_magnn.models import keeps_features
 from hetviz.training.features import large_columns
 
 MOST_MIDDLES = 6

@@ -2,18 +2,18 @@
 
 from chapters.controls import primary, slider
 from chapters.labelled import label_copies_switch
-from hetviz.analysis.han_magnn.course import BetaRun, models_at, moments_of, plan_of
-from hetviz.analysis.han_magnn.models import Models
-from hetviz.analysis.han_magnn.setup import Setup, labels_for
-from hetviz.analysis.progress import FollowedClassifier
 from hetviz.errors import InputError
-from hetviz.figures.han_magnn.metapath_attention import course_chart, course_sentence
 from hetviz.figures.html import Child, Html, action, el, join, notice, setting
 from hetviz.figures.layout import is_drawn_whole
 from hetviz.figures.numbers import counted
 from hetviz.graph import Node, Split
 from hetviz.scene.han_magnn import EPOCHS
 from hetviz.scene.history import History
+from hetviz.topics.han_magnn.course import BetaRun, models_at, moments_of, plan_of
+from hetviz.topics.han_magnn.figures.metapath_attention import course_chart, course_sentence
+from hetviz.topics.han_magnn.models import Models
+from hetviz.topics.han_magnn.setup import Setup, labels_for
+from hetviz.topics.training.classifier_run import FollowedClassifier
 from live.frame import Frame, Visit
 from live.runs import Started, find_run, go_on, run_controls, start_run
 

@@ -4,8 +4,6 @@ import base64
 
 from chapters.links.query import marks_of
 from chapters.links.study import JOBS, LinkStudy, Part, read_model, study_of
-from hetviz.analysis.links.queries import relation_key
-from hetviz.analysis.links.training import LinkSnapshot
 from hetviz.errors import InputError
 from hetviz.export.results import table_bytes
 from hetviz.figures.html import Child, action, el
@@ -15,6 +13,8 @@ from hetviz.links.new_edges import TOP, effort, new_edges
 from hetviz.links.splits import relations_named
 from hetviz.scene.history import History
 from hetviz.scene.link_prediction import EVERY_RELATION
+from hetviz.topics.links.queries import relation_key
+from hetviz.topics.links.training import LinkSnapshot
 from hetviz.training.links.saving import link_model_to_bytes
 from live.frame import Download, Frame, Visit
 from live.limits import largest_file_in_an_action

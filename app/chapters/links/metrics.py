@@ -3,15 +3,15 @@
 from chapters.controls import primary, slider
 from chapters.links.query import marks_of, rules
 from chapters.links.study import LinkStudy, Part
-from hetviz.analysis.links.queries import held_out
-from hetviz.analysis.links.rank_differences import is_clearly_above
 from hetviz.figures.html import Child, action, el, notice, setting
 from hetviz.figures.layout import is_drawn_whole, shortened
-from hetviz.figures.links.metrics import MOST_QUERIES, by_relation, running_chart, tally
-from hetviz.figures.links.words import rank_text, share
 from hetviz.graph import Relation, Split
 from hetviz.links.ranking import Ranks
 from hetviz.scene.link_prediction import EVERY_RELATION
+from hetviz.topics.links.figures.metrics import MOST_QUERIES, by_relation, running_chart, tally
+from hetviz.topics.links.figures.words import rank_text, share
+from hetviz.topics.links.queries import held_out
+from hetviz.topics.links.rank_differences import is_clearly_above
 
 
 def _queries(count: int) -> str:

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from chapters.controls import choice, flag, menu, primary
 from chapters.links.study import LinkStudy, Part, study_of
-from hetviz.analysis.links.negatives import positives, replacements
-from hetviz.analysis.links.training import LinkSnapshot, settings_of
 from hetviz.errors import InputError
 from hetviz.figures.html import action, el, notice, setting
-from hetviz.figures.links import negatives as figures
-from hetviz.figures.links.network import Marks
-from hetviz.figures.links.words import name, share
 from hetviz.graph import Edge
 from hetviz.links.questions import Corruption, corrupt
 from hetviz.scene.history import History
 from hetviz.scene.link_choices import Candidates, SampledLoss
+from hetviz.topics.links.figures import negatives as figures
+from hetviz.topics.links.figures.network import Marks
+from hetviz.topics.links.figures.words import name, share
+from hetviz.topics.links.negatives import positives, replacements
+from hetviz.topics.links.training import LinkSnapshot, settings_of
 from hetviz.training.links.settings import LinkSettings
 from live.frame import Frame, Visit
 

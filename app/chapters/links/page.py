@@ -6,14 +6,9 @@ from chapters.controls import flag, menu, primary, switch
 from chapters.links import files, metrics, negatives, query, split, suggestions, training
 from chapters.links.study import ENCODERS, JOBS, LinkStudy, Part, study_of, train
 from chapters.shell import assemble, graph_view, open_tab, shown
-from hetviz.analysis.links.queries import relation_key
-from hetviz.analysis.links.training import predicted_relation, settings_of
 from hetviz.errors import InputError
 from hetviz.figures.html import Child, Html, action, el, join, setting
 from hetviz.figures.layout import is_drawn_whole, shortened
-from hetviz.figures.links.network import split_network
-from hetviz.figures.links.split import role_legend
-from hetviz.figures.links.words import LEAK
 from hetviz.figures.network import Emphasis
 from hetviz.figures.palette import palette_of
 from hetviz.links.scores import score_named
@@ -21,6 +16,11 @@ from hetviz.links.split_origins import usual_origin
 from hetviz.scene.history import History
 from hetviz.scene.link_choices import DECODERS
 from hetviz.scene.link_prediction import EVERY_RELATION
+from hetviz.topics.links.figures.network import split_network
+from hetviz.topics.links.figures.split import role_legend
+from hetviz.topics.links.figures.words import LEAK
+from hetviz.topics.links.queries import relation_key
+from hetviz.topics.links.training import predicted_relation, settings_of
 from live.frame import Frame, Visit
 from live.jobs import job_controls
 

@@ -4,19 +4,19 @@ import json
 
 from chapters.controls import choice, flag, primary
 from chapters.links.study import LinkStudy, Part
-from hetviz.analysis.links import queries
-from hetviz.analysis.links.queries import LinkQuestion
 from hetviz.errors import InputError
 from hetviz.figures.html import Child, Html, action, el, join, notice, setting
-from hetviz.figures.links import words
-from hetviz.figures.links.metrics import MOST_CARDS, query_cards
-from hetviz.figures.links.network import Marks
-from hetviz.figures.links.ranking import candidates, what_filtering_does, worked_rank
-from hetviz.figures.links.split import leak_overlay
 from hetviz.links.questions import CandidateRanking, ask
 from hetviz.links.ranking import Ranks
 from hetviz.scene import Scene
 from hetviz.scene.history import History
+from hetviz.topics.links import queries
+from hetviz.topics.links.figures import words
+from hetviz.topics.links.figures.metrics import MOST_CARDS, query_cards
+from hetviz.topics.links.figures.network import Marks
+from hetviz.topics.links.figures.ranking import candidates, what_filtering_does, worked_rank
+from hetviz.topics.links.figures.split import leak_overlay
+from hetviz.topics.links.queries import LinkQuestion
 from live.frame import Visit
 
 _MOST_LISTED = 30

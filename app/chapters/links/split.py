@@ -3,20 +3,27 @@
 from chapters.controls import primary
 from chapters.links.metrics import too_little
 from chapters.links.study import LinkStudy, Part
-from hetviz.analysis.links.queries import giveaway, reversed_examples
-from hetviz.analysis.links.rank_differences import is_clearly_above
 from hetviz.figures.html import Child, action, el, setting
 from hetviz.figures.layout import is_drawn_whole
-from hetviz.figures.links.metrics import comparison
-from hetviz.figures.links.network import Marks
-from hetviz.figures.links.split import SCORED, STAGES, leak_overlay, remarks, scored_edges, stages
-from hetviz.figures.links.words import LEAK, ROLE_COLOURS, share
 from hetviz.figures.numbers import counted
 from hetviz.figures.palette import FAINT
 from hetviz.graph import Split
 from hetviz.links.leaks import reversed_in_training
 from hetviz.links.notes import origin_note
 from hetviz.links.splits import LinkSplit, Role
+from hetviz.topics.links.figures.metrics import comparison
+from hetviz.topics.links.figures.network import Marks
+from hetviz.topics.links.figures.split import (
+    SCORED,
+    STAGES,
+    leak_overlay,
+    remarks,
+    scored_edges,
+    stages,
+)
+from hetviz.topics.links.figures.words import LEAK, ROLE_COLOURS, share
+from hetviz.topics.links.queries import giveaway, reversed_examples
+from hetviz.topics.links.rank_differences import is_clearly_above
 
 _MOST_EDGES = 5
 _TABLE = (

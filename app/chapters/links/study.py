@@ -4,8 +4,15 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from chapters.controls import primary
-from hetviz.analysis.links.queries import LinkQuestion, question_of, why_another
-from hetviz.analysis.links.training import (
+from hetviz.figures.html import Child, action, el
+from hetviz.figures.layout import is_drawn_whole
+from hetviz.graph import Graph
+from hetviz.links.splits import LinkSplit
+from hetviz.scene import Scene
+from hetviz.scene.link_prediction import EVERY_RELATION
+from hetviz.topics.links.figures.network import Marks
+from hetviz.topics.links.queries import LinkQuestion, question_of, why_another
+from hetviz.topics.links.training import (
     FollowedLinks,
     LinkRun,
     LinkSnapshot,
@@ -14,13 +21,6 @@ from hetviz.analysis.links.training import (
     settings_of,
     split_of,
 )
-from hetviz.figures.html import Child, action, el
-from hetviz.figures.layout import is_drawn_whole
-from hetviz.figures.links.network import Marks
-from hetviz.graph import Graph
-from hetviz.links.splits import LinkSplit
-from hetviz.scene import Scene
-from hetviz.scene.link_prediction import EVERY_RELATION
 from hetviz.training.links.saving import link_model_from_bytes
 from hetviz.training.links.settings import LinkSettings
 from hetviz.training.workers.job import Job

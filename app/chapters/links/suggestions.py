@@ -4,17 +4,17 @@ from chapters.controls import primary
 from chapters.links.metrics import too_little
 from chapters.links.query import question_menu
 from chapters.links.study import LinkStudy, Part
-from hetviz.analysis.links.queries import wish_of
-from hetviz.analysis.links.supporting_paths import best_supported, reasons, support
 from hetviz.figures.html import Html, el, notice, setting
 from hetviz.figures.layout import is_drawn_whole
-from hetviz.figures.links.negatives import NEGATIVE
-from hetviz.figures.links.network import Marks, Overlay
-from hetviz.figures.links.suggestions import suggestions, supporting
-from hetviz.figures.links.words import filled, name, share
 from hetviz.figures.numbers import counted
 from hetviz.links.questions import ask
 from hetviz.scene.link_prediction import MOST_SUGGESTIONS
+from hetviz.topics.links.figures.negatives import NEGATIVE
+from hetviz.topics.links.figures.network import Marks, Overlay
+from hetviz.topics.links.figures.suggestions import suggestions, supporting
+from hetviz.topics.links.figures.words import filled, name, share
+from hetviz.topics.links.queries import wish_of
+from hetviz.topics.links.supporting_paths import best_supported, reasons, support
 
 _EXAMPLES = {
     "shop": "products in shop",

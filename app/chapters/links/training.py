@@ -4,12 +4,12 @@ from chapters.controls import number_field, primary, slider
 from chapters.links.negatives import LOSSES
 from chapters.links.query import marks_of
 from chapters.links.study import LinkStudy, Part
-from hetviz.analysis.links.training import is_quick
 from hetviz.figures.html import Child, action, el, notice, setting
-from hetviz.figures.links.metrics import curves
-from hetviz.figures.links.words import share
 from hetviz.graph import Split
 from hetviz.links.ranking import chance_mrr
+from hetviz.topics.links.figures.metrics import curves
+from hetviz.topics.links.figures.words import share
+from hetviz.topics.links.training import is_quick
 
 _ENCODERS = {
     "table": "Each node has a learned vector of {width} numbers.",

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from chapters.metapaths import builder, downloads, one_node, slow, two_nodes
-from hetviz.analysis.metapaths import start_of
+from chapters.metapaths import background_queries, builder, downloads, one_node, two_nodes
+from hetviz.topics.metapaths.walks import start_of
 from live.frame import Frame, Visit
 
-ACTIONS = builder.ACTIONS | slow.ACTIONS | downloads.ACTIONS
+ACTIONS = builder.ACTIONS | background_queries.ACTIONS | downloads.ACTIONS
 
 
 def draw(visit: Visit) -> Frame:

@@ -5,10 +5,8 @@ from typing import Any
 import numpy as np
 
 from chapters.metapaths.controls import text_box
-from hetviz.analysis.metapaths import Walk, path_of, start_of, walkable
 from hetviz.errors import InputError, listing
 from hetviz.figures.html import Child, Html, action, el, join, setting
-from hetviz.figures.metapaths.parts import short_name
 from hetviz.figures.numbers import counted
 from hetviz.figures.palette import palette_of
 from hetviz.figures.schema import schema
@@ -21,6 +19,8 @@ from hetviz.metapaths.presets import in_words, presets_from, typical_node
 from hetviz.metapaths.steps import step_of
 from hetviz.scene.history import History
 from hetviz.scene.metapaths import MOST_HOPS
+from hetviz.topics.metapaths.figures.parts import short_name
+from hetviz.topics.metapaths.walks import Walk, path_of, start_of, walkable
 from live.frame import Noted, Visit
 
 MOST_BUTTONS, CHIP_LETTERS, SHORT_LABEL = 10, 42, 14

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from chapters.metapaths.slow import joining_of
+from chapters.metapaths.background_queries import joining_of
 from chapters.metapaths.two_nodes import open_connection
 from chapters.metapaths.view import WalkView
-from hetviz.analysis.metapaths import other_end, path_of, start_of, walk_of
 from hetviz.data.files.export import csv_text
 from hetviz.errors import InputError
 from hetviz.graph import Graph, Node
 from hetviz.metapaths import Metapath, Ranking, instances, is_path, to_text
+from hetviz.topics.metapaths.walks import other_end, path_of, start_of, walk_of
 from live.frame import Download, Visit
 
 MOST_ROWS = 50_000

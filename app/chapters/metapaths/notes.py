@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from chapters.metapaths.view import WalkView
-from hetviz.analysis.metapaths import walkable
 from hetviz.errors import InputError
 from hetviz.figures.layout import shortened
-from hetviz.figures.metapaths.parts import short_name
 from hetviz.figures.numbers import counted
 from hetviz.graph import Graph, Node
 from hetviz.metapaths import Connection, Joining, Metapath, label
 from hetviz.scene import Scene
+from hetviz.topics.metapaths.figures.parts import short_name
+from hetviz.topics.metapaths.walks import walkable
 
 
 def _instead(what: str, text: str, shown: str, why: object) -> str:

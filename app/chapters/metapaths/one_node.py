@@ -4,23 +4,23 @@ from typing import Any
 
 from chapters.controls import primary
 from chapters.metapaths import notes
+from chapters.metapaths.background_queries import keep_ranking
 from chapters.metapaths.builder import SHORT_LABEL, build, chooser, preset_table
 from chapters.metapaths.controls import view_choice
 from chapters.metapaths.panels import panels
-from chapters.metapaths.slow import keep_ranking
 from chapters.metapaths.view import WalkView
 from chapters.shell import assemble, shown, stage, tabs
-from hetviz.analysis.metapaths import path_of, walk_of
 from hetviz.figures.html import Child, Html, el, join, setting
 from hetviz.figures.layout import is_drawn_whole, shortened
-from hetviz.figures.metapaths import network
-from hetviz.figures.metapaths.flow import flow
-from hetviz.figures.metapaths.parts import short_name
 from hetviz.figures.numbers import counted
 from hetviz.graph import Graph, Node
 from hetviz.metapaths import Metapath, instances
 from hetviz.metapaths.presets import in_words
 from hetviz.metapaths.ranking import why_empty
+from hetviz.topics.metapaths.figures import network
+from hetviz.topics.metapaths.figures.flow import flow
+from hetviz.topics.metapaths.figures.parts import short_name
+from hetviz.topics.metapaths.walks import path_of, walk_of
 from live.frame import Frame, Visit
 
 MOST_DRAWN, TITLE_LETTERS = 12, 90

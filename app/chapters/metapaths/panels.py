@@ -2,27 +2,27 @@
 
 from chapters.controls import choice, menu
 from chapters.labelled import GENERATED
+from chapters.metapaths.background_queries import ranking_controls, ranking_of
 from chapters.metapaths.builder import build, preset_table
 from chapters.metapaths.controls import damping_slider, text_box
-from chapters.metapaths.slow import ranking_controls, ranking_of
 from chapters.metapaths.view import WalkView
 from chapters.shell import Tab
 from hetviz.figures.html import Child, el, notice, setting
 from hetviz.figures.layout import is_drawn_whole
-from hetviz.figures.metapaths.hubs import hubs_chart, hubs_sentence, smaller_start
-from hetviz.figures.metapaths.instances import (
+from hetviz.figures.numbers import counted, spoken
+from hetviz.graph import Node
+from hetviz.metapaths import label, to_text
+from hetviz.metapaths.ranking import MEASURE_NAMES, why_empty
+from hetviz.topics.metapaths.figures.hubs import hubs_chart, hubs_sentence, smaller_start
+from hetviz.topics.metapaths.figures.instances import (
     comparison,
     group_buttons,
     instance_table,
     left_out_table,
 )
-from hetviz.figures.metapaths.matrices import product
-from hetviz.figures.metapaths.parts import Pages, leaders, short_name
-from hetviz.figures.metapaths.ranking import count_card, dwpc_card, pathsim_card, rank_table
-from hetviz.figures.numbers import counted, spoken
-from hetviz.graph import Node
-from hetviz.metapaths import label, to_text
-from hetviz.metapaths.ranking import MEASURE_NAMES, why_empty
+from hetviz.topics.metapaths.figures.matrices import product
+from hetviz.topics.metapaths.figures.parts import Pages, leaders, short_name
+from hetviz.topics.metapaths.figures.ranking import count_card, dwpc_card, pathsim_card, rank_table
 from live.frame import Frame
 
 RANKS_PER_PAGE = 7

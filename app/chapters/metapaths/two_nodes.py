@@ -4,17 +4,12 @@ from collections.abc import Iterator
 
 from chapters.controls import choice, menu, primary
 from chapters.metapaths import notes
+from chapters.metapaths.background_queries import joining_of, keep_searching, search_status
 from chapters.metapaths.controls import damping_slider, view_choice
 from chapters.metapaths.one_node import MOST_DRAWN, Picture, kinds_drawn, start_only
-from chapters.metapaths.slow import joining_of, keep_searching, search_status
 from chapters.shell import assemble, node_finder, shown, stage
-from hetviz.analysis.metapaths import QUICK_PATHS, Walk, named_path, other_end, walk_of
 from hetviz.figures.html import Child, Html, el, join, notice, setting
 from hetviz.figures.layout import is_drawn_whole, shortened
-from hetviz.figures.metapaths import network
-from hetviz.figures.metapaths.joining import connection_table, path_table
-from hetviz.figures.metapaths.parts import Pages, score, tied_with
-from hetviz.figures.metapaths.ranking import dwpc_formula
 from hetviz.figures.numbers import counted, fine_percent
 from hetviz.figures.palette import palette_of
 from hetviz.graph import Node
@@ -22,6 +17,11 @@ from hetviz.metapaths import Connection, Joining, to_text
 from hetviz.metapaths.joining import RankedPaths
 from hetviz.metapaths.presets import in_words
 from hetviz.scene.metapaths import MOST_HOPS
+from hetviz.topics.metapaths.figures import network
+from hetviz.topics.metapaths.figures.joining import connection_table, path_table
+from hetviz.topics.metapaths.figures.parts import Pages, score, tied_with
+from hetviz.topics.metapaths.figures.ranking import dwpc_formula
+from hetviz.topics.metapaths.walks import QUICK_PATHS, Walk, named_path, other_end, walk_of
 from live.frame import Frame, Visit
 
 METAPATHS_PER_PAGE, PATHS_PER_PAGE = 8, 7

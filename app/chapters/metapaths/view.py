@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from chapters.metapaths.slow import ranking_of
-from hetviz.analysis.metapaths import Walk, named_node, named_path, partner_of, walk_of
-from hetviz.figures.metapaths.parts import Pages
+from chapters.metapaths.background_queries import ranking_of
 from hetviz.graph import Node
 from hetviz.metapaths import Metapath, Ranking
 from hetviz.metapaths.groups import Group
 from hetviz.metapaths.presets import presets_from
 from hetviz.scene.metapaths import MEASURES
+from hetviz.topics.metapaths.figures.parts import Pages
+from hetviz.topics.metapaths.walks import Walk, named_node, named_path, partner_of, walk_of
 from live.frame import Visit
 
 INSTANCES_PER_PAGE = 7

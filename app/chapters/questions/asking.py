@@ -7,8 +7,8 @@ from hetviz.course.questions.answers import BETWEEN_BLANKS, Answer, Choice, Pick
 from hetviz.course.questions.attempts import SKIPPED, Attempt
 from hetviz.figures.html import Child, Html, action, el, join, setting
 from hetviz.figures.numbers import counted
-from hetviz.figures.questions.picture import draw_picture
 from hetviz.scene import Scene
+from hetviz.topics.questions.figures.picture import draw_picture
 from live.frame import Frame
 
 _HEADINGS = {"right": "✓ Right.", "wrong": "✗ Not quite.", "unclear": "That was not counted."}

@@ -11,9 +11,9 @@ from hetviz.course.reference import Part, ReferenceEntry, entries, source_of
 from hetviz.figures.formulas import symbol, with_symbols
 from hetviz.figures.html import Child, Html, el, join, scene_link
 from hetviz.figures.notation import NOTATION, Notation, as_markup
-from hetviz.figures.sketches import attention_sketch, schema_sketch
 from hetviz.figures.table import Column, Table, cell
 from hetviz.scene import Place
+from hetviz.topics.reference.sketches import attention_sketch, schema_sketch
 
 
 class Item(NamedTuple):

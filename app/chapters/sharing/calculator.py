@@ -3,16 +3,16 @@
 from chapters.controls import flag, number_field, primary
 from chapters.sections import Section
 from chapters.shell import shown
-from hetviz.analysis.sharing.counts import Sizes
 from hetviz.figures.html import Child, el, join, notice, setting
 from hetviz.figures.numbers import counted
-from hetviz.figures.sharing.parameter_counts import (
+from hetviz.topics.sharing.counts import Sizes
+from hetviz.topics.sharing.figures.parameter_counts import (
     break_evens,
     count_table,
     growth_chart,
     growth_sentence,
 )
-from hetviz.figures.sharing.words import bases, ratio
+from hetviz.topics.sharing.figures.words import bases, ratio
 from live.frame import Frame, Visit
 
 _FIELDS = {

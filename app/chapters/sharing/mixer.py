@@ -5,19 +5,19 @@ import torch
 from chapters.controls import choice, number_box, primary, slider
 from chapters.sections import Section
 from chapters.shell import graph_view, shown
-from hetviz.analysis.sharing.counts import Sizes
-from hetviz.analysis.sharing.mixer import Mix, mix_of, mixed_layer
 from hetviz.explain.prediction import winners
 from hetviz.figures.formulas import formula
 from hetviz.figures.html import Child, Html, action, el, join, notice, setting
 from hetviz.figures.network import Emphasis
 from hetviz.figures.numbers import counted, percent, shade
-from hetviz.figures.sharing.mixer import comparison, mixer_table, projection_step
-from hetviz.figures.sharing.words import bases, saving
 from hetviz.graph import Relation
 from hetviz.scene import Scene
 from hetviz.scene.choices import WIDTH
 from hetviz.scene.sharing import MOST_MIXED
+from hetviz.topics.sharing.counts import Sizes
+from hetviz.topics.sharing.figures.mixer import comparison, mixer_table, projection_step
+from hetviz.topics.sharing.figures.words import bases, saving
+from hetviz.topics.sharing.mixer import Mix, mix_of, mixed_layer
 from live.frame import Frame, Visit
 
 _SUBSCRIPTS = "₁₂₃₄₅₆₇₈"

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 
 from chapters.controls import choice
-from hetviz.analysis.sharing.planted import planted_graph
-from hetviz.analysis.sharing.stored import REBUILD
-from hetviz.analysis.sharing.studies import compression_memory, left_out_of, task_of
 from hetviz.figures.html import Child, Html, el
 from hetviz.figures.layout import shortened
 from hetviz.figures.numbers import counted
 from hetviz.graph import Graph
 from hetviz.scene import Scene
 from hetviz.scene.history import History
+from hetviz.topics.sharing.planted import planted_graph
+from hetviz.topics.sharing.stored import REBUILD
+from hetviz.topics.sharing.studies import compression_memory, left_out_of, task_of
 from hetviz.training.workers.job import Work
 from live.frame import Visit
 from live.graphs import shared_graph

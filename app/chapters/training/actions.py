@@ -11,12 +11,12 @@ from chapters.training.state import (
     state_of,
     stored_models,
 )
-from hetviz.analysis.progress import ClassifierRun
 from hetviz.errors import InputError
 from hetviz.scene import Place
 from hetviz.scene.choices import MODELS
 from hetviz.scene.history import History
 from hetviz.scene.training_fields import TrainingFields
+from hetviz.topics.training.classifier_run import ClassifierRun
 from hetviz.training.classifier import Classifier
 from hetviz.training.saving import model_to_bytes
 from live.frame import Download, Visit

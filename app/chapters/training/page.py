@@ -29,19 +29,19 @@ from chapters.training.state import (
     state_of,
     stored_models,
 )
-from hetviz.analysis.progress import ClassifierRun, Snapshot
 from hetviz.explain.explanation import explanation_of
 from hetviz.figures.html import Child, Html, action, el, join, notice, setting
 from hetviz.figures.layout import shortened
 from hetviz.figures.network import Emphasis
 from hetviz.figures.numbers import counted, spoken
 from hetviz.figures.source import layer_code
-from hetviz.figures.training_progress import PARTS, class_map, curves, fitted_verdict, mistakes
-from hetviz.figures.weighted_sums import layer_sums, readout
 from hetviz.graph import Graph, Split
 from hetviz.models import SPECS
 from hetviz.scene.choices import MODELS, MOST_LAYERS
 from hetviz.scene.resolve import target_of
+from hetviz.topics.any_layer.weighted_sums import layer_sums, readout
+from hetviz.topics.training.classifier_run import ClassifierRun, Snapshot
+from hetviz.topics.training.figures import PARTS, class_map, curves, fitted_verdict, mistakes
 from hetviz.training.features import as_read, plan_inputs
 from hetviz.training.input_notes import input_notes
 from hetviz.training.labels import labels_of

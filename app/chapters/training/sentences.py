@@ -4,11 +4,11 @@ import math
 
 from chapters.labelled import larger_graph
 from chapters.training.state import State, loaded, stored_models
-from hetviz.analysis.guide import FEW_LABELS
-from hetviz.analysis.progress import Snapshot
 from hetviz.figures.html import Child, el
 from hetviz.figures.numbers import apart, counted, spoken
 from hetviz.graph import Split
+from hetviz.topics.choosing.guide import FEW_LABELS
+from hetviz.topics.training.classifier_run import Snapshot
 from hetviz.training.labels import FEW_TEST_NODES, Labels
 from hetviz.training.loop import Epoch
 from hetviz.training.settings import Settings

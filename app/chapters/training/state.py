@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from chapters.labelled import setting_for
-from hetviz.analysis.progress import ClassifierRun, FollowedClassifier, Snapshot
 from hetviz.graph import Graph
 from hetviz.models import SPECS
+from hetviz.topics.training.classifier_run import ClassifierRun, FollowedClassifier, Snapshot
 from hetviz.training.defaults import default_settings
 from hetviz.training.saving import model_from_bytes
 from hetviz.training.settings import Settings

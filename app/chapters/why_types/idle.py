@@ -5,12 +5,12 @@ from statistics import mean
 
 from chapters.sections import Section, origin
 from chapters.shell import shown
-from hetviz.analysis.why_types import contest
-from hetviz.analysis.why_types.contest import ContestScore, TypesContest, mean_accuracy
-from hetviz.analysis.why_types.viewers import viewers_graph
 from hetviz.figures.html import Child, action, el, join, notice
 from hetviz.figures.numbers import counted
-from hetviz.figures.why_types.viewers import drawing, outcome_chart
+from hetviz.topics.why_types import contest
+from hetviz.topics.why_types.contest import ContestScore, TypesContest, mean_accuracy
+from hetviz.topics.why_types.figures.viewers import drawing, outcome_chart
+from hetviz.topics.why_types.viewers import viewers_graph
 from live.frame import Frame, Visit
 from live.runs import find_run, run_controls, start_run
 

@@ -3,10 +3,10 @@
 from chapters.controls import primary
 from chapters.sections import Section
 from chapters.shell import shown
-from hetviz.analysis.why_types.refresher import refresher
 from hetviz.figures.html import el, join, setting
 from hetviz.figures.numbers import number
-from hetviz.figures.why_types.refresher import drawing, gcn_formula, working
+from hetviz.topics.why_types.figures.refresher import drawing, gcn_formula, working
+from hetviz.topics.why_types.refresher import refresher
 from live.frame import Frame, Visit
 
 

@@ -5,11 +5,11 @@ from functools import partial
 from chapters.controls import number_field, primary
 from chapters.sections import Section
 from chapters.shell import shown
-from hetviz.analysis.why_types.contest import EPOCHS, Round, paced_rounds, untrained
-from hetviz.analysis.why_types.viewers import PAIRS, viewers_graph
 from hetviz.figures.html import Child, action, el, join, notice, setting
 from hetviz.figures.numbers import fine
-from hetviz.figures.why_types.viewers import curves, drawing, standings
+from hetviz.topics.why_types.contest import EPOCHS, Round, paced_rounds, untrained
+from hetviz.topics.why_types.figures.viewers import curves, drawing, standings
+from hetviz.topics.why_types.viewers import PAIRS, viewers_graph
 from hetviz.training.workers.job import Work
 from live.frame import Frame, Visit
 from live.jobs import job_controls, job_of, start_job

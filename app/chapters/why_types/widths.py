@@ -3,11 +3,11 @@
 from chapters.controls import flag, number_field, primary
 from chapters.sections import Section
 from chapters.shell import shown
-from hetviz.analysis.why_types.padding import Padding
 from hetviz.figures.html import el, join, setting
 from hetviz.figures.numbers import percent, spoken
 from hetviz.figures.palette import palette_of
-from hetviz.figures.why_types.padding import padded, projected
+from hetviz.topics.why_types.figures.padding import padded, projected
+from hetviz.topics.why_types.padding import Padding
 from live.frame import Frame, Visit
 from live.graphs import shared_graph
 

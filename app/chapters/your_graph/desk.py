@@ -11,18 +11,18 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
-from hetviz.analysis import file_jobs
 from hetviz.data.files import PASTED, Preview, Question, ReadOptions
 from hetviz.errors import InputError, listing
 from hetviz.graph import Graph
 from hetviz.scene.value import OF_ANY_GRAPH
+from hetviz.topics.your_graph import file_jobs
 from hetviz.training.limits import in_units
 from hetviz.training.workers.job import Job, Work
 from hetviz.training.workers.pool import Pool
 from live.graphs import is_called
 from live.visitor import Visitor
-from live.work.shelf import Upload
 from live.work.store import Item
+from live.work.visitor_graphs import Upload
 
 _FLAGS = re.compile(r" \(--[^)]*\)")  # the command's options, for which the page has controls
 _BLINK_SECONDS = 0.7  # what ends within this shows no progress
@@ -105,7 +105,7 @@ class Desk:
         """With its corrections, as after a reload."""
         self.clear()
         try:
-            self.upload = self.visitor.shelf.upload_of(item)
+            self.upload = self.visitor.own_graphs.upload_of(item)
         except InputError as error:
             self.problem = str(error)
         if self.upload:
@@ -114,7 +114,7 @@ class Desk:
     def _take_up(self, files: Files, options: ReadOptions | None) -> None:
         self.clear()
         try:
-            self.upload = self.visitor.shelf.begin_upload(_title(files), files)
+            self.upload = self.visitor.own_graphs.begin_upload(_title(files), files)
         except InputError as error:
             self.problem = str(error)
         else:
@@ -224,12 +224,12 @@ class Desk:
     def _keep(self, graph: Graph | None, options: ReadOptions) -> None:
         if self.upload is None:
             return
-        shelf, plain = self.visitor.shelf, _OPTIONS.dump_python(options, mode="json")
+        own_graphs, plain = self.visitor.own_graphs, _OPTIONS.dump_python(options, mode="json")
         self.upload = upload = self.upload._replace(options=plain)
         if graph is None:
-            shelf.keep_corrections(upload)
+            own_graphs.keep_corrections(upload)
             return
-        item = shelf.add_reading(graph, upload)
+        item = own_graphs.add_reading(graph, upload)
         if item.id != upload.id:
             self.upload = upload._replace(id=item.id)
             self.remark = "Your edits were made to the earlier reading. It stays in the Graph menu."

@@ -31,7 +31,7 @@ def draw(visit: Visit) -> Frame:
         f"{counted(graph.node_count, 'node')} of {counted(len(graph.nodes), 'type')}, "
         f"{counted(graph.edge_count, 'edge')} in {counted(len(graph.edges), 'relation')}."
     )
-    undo = visit.visitor.shelf.can_undo(visit.scene.graph) and el(
+    undo = visit.visitor.own_graphs.can_undo(visit.scene.graph) and el(
         "button", "Undo the last edit", data_do=action("undo-edit", visit.scene.graph)
     )
     whole = Emphasis(wiring=graph.wiring(not is_drawn_whole(graph)), depth=1, fade=False)
@@ -125,7 +125,7 @@ def _target(visit: Visit) -> tuple[str, str]:
 def _commit(visit: Visit, edited: Graph, show: tuple[str, str] | None = None) -> History:
     if not edited.node_count:
         raise InputError("A graph needs at least one node.")
-    name = visit.visitor.shelf.add_edit(visit.scene.graph, visit.graph, edited)
+    name = visit.visitor.own_graphs.add_edit(visit.scene.graph, visit.graph, edited)
     return _showing(visit, name, edited, *(show or _target(visit)))
 
 
@@ -166,7 +166,7 @@ def _retype_edge(visit: Visit, start: str, name: str, end: str, new_name: str) -
 def _undo(visit: Visit, version: str) -> History | None:
     if version != visit.scene.graph:
         return None
-    scene = visit.scene.but(graph=visit.visitor.shelf.undo(visit.scene.graph))
+    scene = visit.scene.but(graph=visit.visitor.own_graphs.undo(visit.scene.graph))
     return _showing(visit, scene.graph, visit.visitor.graph_of(scene), *_target(visit))
 
 

@@ -85,7 +85,7 @@ def _present_files(desk: Desk) -> None:
     if desk.upload is None:
         name = st.query_params.get("graph") or desk.visitor.scene.graph
         with suppress(InputError):
-            if (item := desk.visitor.shelf.item_with(name)) and "upload" in item.about:
+            if (item := desk.visitor.own_graphs.item_with(name)) and "upload" in item.about:
                 label = "Check or correct how this graph's files were read"
                 st.button(label, on_click=desk.take_stored, args=(item,))
         return
@@ -175,4 +175,4 @@ def _generator() -> None:
             _desk().choose(name := f"generated-{papers}-{seed}")
             if not _desk().problem:
                 with suppress(InputError):  # its name alone makes it again
-                    _desk().visitor.shelf.remember(name)
+                    _desk().visitor.own_graphs.remember(name)

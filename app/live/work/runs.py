@@ -153,7 +153,7 @@ def has_plan(item: Item, plan: "Plan[Any]") -> bool:
 
 @lru_cache(1024)
 def _plan_in(text: str) -> "Plan[Any]":
-    from hetviz.analysis.plans import plan_from  # with torch
+    from hetviz.topics.plans import plan_from  # with torch
 
     return plan_from(json.loads(text))
 

@@ -6,8 +6,8 @@ from weakref import WeakValueDictionary
 from hetviz.caching import Cache
 from live.work.locker import Locker, store_at
 from live.work.runs import Runs
-from live.work.shelf import Shelf
 from live.work.store import work_folder
+from live.work.visitor_graphs import VisitorGraphs
 
 _OPEN: WeakValueDictionary[Locker, "Workspace"] = WeakValueDictionary()
 _OPENING = threading.Lock()
@@ -17,7 +17,7 @@ class Workspace:
     """It leaves memory with its last visitor, and comes back from disk with the next."""
 
     def __init__(self, locker: Locker) -> None:
-        self.locker, self.shelf, self.runs = locker, Shelf(locker), Runs(locker)
+        self.locker, self.own_graphs, self.runs = locker, VisitorGraphs(locker), Runs(locker)
         self.opened_models = Cache(2)
 
 

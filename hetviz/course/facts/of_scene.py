@@ -4,20 +4,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from hetviz.analysis import comparison, metapaths
-from hetviz.analysis.han_magnn import comparison as han_magnn
-from hetviz.analysis.han_magnn.models import untrained
-from hetviz.analysis.han_magnn.setup import setup_of
-from hetviz.analysis.links import training as link_training
-from hetviz.analysis.sampling import SamplingStudy, sampling_study
-from hetviz.analysis.sharing.counts import Sizes
-from hetviz.analysis.sharing.mixer import Mix, mix_of
-from hetviz.analysis.sharing.stored import stored_sweep
-from hetviz.analysis.sharing.sweep import Sweep, Variant
-from hetviz.analysis.triples.plane import Plane, plane_of
-from hetviz.analysis.why_types import contest
-from hetviz.analysis.why_types.padding import Padding
-from hetviz.analysis.why_types.refresher import Refresher, refresher
 from hetviz.course.facts.update import Update
 from hetviz.data.load import named_graph
 from hetviz.explain.explanation import explain
@@ -27,6 +13,21 @@ from hetviz.links.ranking import Ranks
 from hetviz.links.splits import LinkSplit
 from hetviz.scene import Scene
 from hetviz.scene.resolve import target_of, wiring_of
+from hetviz.topics.choosing import comparison
+from hetviz.topics.han_magnn import comparison as han_magnn
+from hetviz.topics.han_magnn.models import untrained
+from hetviz.topics.han_magnn.setup import setup_of
+from hetviz.topics.links import training as link_training
+from hetviz.topics.metapaths import walks as metapaths
+from hetviz.topics.sampling.study import SamplingStudy, sampling_study
+from hetviz.topics.sharing.counts import Sizes
+from hetviz.topics.sharing.mixer import Mix, mix_of
+from hetviz.topics.sharing.stored import stored_sweep
+from hetviz.topics.sharing.sweep import Sweep, Variant
+from hetviz.topics.triples.plane import Plane, plane_of
+from hetviz.topics.why_types import contest
+from hetviz.topics.why_types.padding import Padding
+from hetviz.topics.why_types.refresher import Refresher, refresher
 from hetviz.training.labels import labels_of
 
 _graph = lru_cache(4)(named_graph)

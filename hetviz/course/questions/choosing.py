@@ -2,13 +2,13 @@
 
 from random import Random
 
-from hetviz.analysis.comparison import Row, precomputed
-from hetviz.analysis.points import points
 from hetviz.course.questions.answers import Choice, Option
 from hetviz.course.questions.problem import Problem, place
-from hetviz.figures.comparison import models
 from hetviz.figures.html import el, join
-from hetviz.figures.questions.parts import note, steps
+from hetviz.topics.choosing.comparison import Row, precomputed
+from hetviz.topics.choosing.figures import models
+from hetviz.topics.points import points
+from hetviz.topics.questions.figures.parts import note, steps
 
 _EXAMPLES = ("generated-1000", "vis", "imdb", "aifb", "mutag")  # those with enough test nodes
 _OPTIONS = 4

@@ -18,11 +18,11 @@ from hetviz.figures.formulas import formula
 from hetviz.figures.html import Html, el, join
 from hetviz.figures.layout import stored_edges
 from hetviz.figures.numbers import spoken
-from hetviz.figures.questions.parts import note, steps
-from hetviz.figures.questions.picture import Picture, whole
 from hetviz.graph import Edge, EdgeSet, Graph, Node, NodeSet, Relation
 from hetviz.scene import Scene
 from hetviz.scene.resolve import arrow_of, wiring_of
+from hetviz.topics.questions.figures.parts import note, steps
+from hetviz.topics.questions.figures.picture import Picture, whole
 
 _MADE_UP = {
     "user": ("User A", "User B", "User C"),

@@ -23,7 +23,12 @@ from hetviz.figures.formulas import formula
 from hetviz.figures.html import el, join
 from hetviz.figures.numbers import counted, number
 from hetviz.figures.palette import palette_of
-from hetviz.figures.questions.parts import (
+from hetviz.graph import Node
+from hetviz.layers import HGTTrace
+from hetviz.scene import Scene, WeightEdit
+from hetviz.scene.choices import HEADS
+from hetviz.scene.resolve import arrow_of
+from hetviz.topics.questions.figures.parts import (
     bare_formula,
     card,
     cards,
@@ -32,12 +37,7 @@ from hetviz.figures.questions.parts import (
     steps,
     vectors,
 )
-from hetviz.figures.questions.picture import incoming
-from hetviz.graph import Node
-from hetviz.layers import HGTTrace
-from hetviz.scene import Scene, WeightEdit
-from hetviz.scene.choices import HEADS
-from hetviz.scene.resolve import arrow_of
+from hetviz.topics.questions.figures.picture import incoming
 
 _LARGEST_SCORE = 3
 _SCORE = "{α} = {softmax}( {q_v} · {W_ATT} {k_u} {μ} / {√k} )"

@@ -4,18 +4,18 @@ from random import Random
 
 import torch
 
-from hetviz.analysis.han_magnn.models import untrained
-from hetviz.analysis.han_magnn.setup import setup_of
 from hetviz.course.questions.answers import Blank, Choice, Option, Typed, apart
 from hetviz.course.questions.problem import Problem, arrows_into, graph_named, nodes_of, place
 from hetviz.figures.html import Html, el, join
 from hetviz.figures.numbers import counted, number, spoken
-from hetviz.figures.questions.parts import bare_formula, chain, note, steps
-from hetviz.figures.questions.picture import Picture, lines, whole
-from hetviz.figures.questions.plots import vote_table
 from hetviz.graph import Graph, Node
 from hetviz.metapaths import Metapath, instances, to_text, unfold
 from hetviz.metapaths.presets import in_words, presets
+from hetviz.topics.han_magnn.models import untrained
+from hetviz.topics.han_magnn.setup import setup_of
+from hetviz.topics.questions.figures.parts import bare_formula, chain, note, steps
+from hetviz.topics.questions.figures.picture import Picture, lines, whole
+from hetviz.topics.questions.figures.plots import vote_table
 from hetviz.words import plural
 
 _STARTS = (("academic", "author"), ("academic", "author"), ("academic", "paper"), ("shop", "user"))

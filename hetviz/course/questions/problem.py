@@ -10,10 +10,10 @@ from hetviz.course.questions.answers import Answer, Pick
 from hetviz.data.builtin import BUILT_IN
 from hetviz.explain.run import run_of
 from hetviz.figures.html import Html
-from hetviz.figures.questions.picture import Picture
 from hetviz.graph import Edge, Graph, Node, Wiring
 from hetviz.layers import HGTTrace, RGCNTrace
 from hetviz.scene import FeatureEdit, Place, Scene
+from hetviz.topics.questions.figures.picture import Picture
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ from hetviz.course.questions.answers import Blank, Typed, written
 from hetviz.course.questions.problem import Problem, graph_named, place
 from hetviz.figures.html import Html, join
 from hetviz.figures.numbers import number
-from hetviz.figures.questions.parts import note, steps
-from hetviz.figures.questions.plots import ANSWER, ScoredName, score_lists
 from hetviz.links.ranking import Ranks, count_rivals
 from hetviz.links.triples import Numbering
 from hetviz.scene.link_choices import Ties
+from hetviz.topics.questions.figures.parts import note, steps
+from hetviz.topics.questions.figures.plots import ANSWER, ScoredName, score_lists
 
 _QUERIES, _CANDIDATES = 3, 7
 _PARTS = ("train", "valid", "test")

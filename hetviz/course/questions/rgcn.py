@@ -20,13 +20,13 @@ from hetviz.figures.html import Html, el, join
 from hetviz.figures.layout import stored_edges
 from hetviz.figures.numbers import counted, spoken, vector
 from hetviz.figures.palette import palette_of
-from hetviz.figures.questions.parts import card, cards, named_matrix, note, steps, vectors
-from hetviz.figures.questions.picture import Picture, incoming, lines, whole
 from hetviz.graph import Edge, Graph, Node
 from hetviz.layers import RelationTerm, RGCNTrace
 from hetviz.scene import Scene
 from hetviz.scene.choices import WIDTH
 from hetviz.scene.resolve import arrow_of, wiring_of
+from hetviz.topics.questions.figures.parts import card, cards, named_matrix, note, steps, vectors
+from hetviz.topics.questions.figures.picture import Picture, incoming, lines, whole
 
 CITATIONS_ONLY = ("writes", "publishes")  # switched off, they leave two relations of one shape
 

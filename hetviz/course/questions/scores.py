@@ -5,15 +5,15 @@ from random import Random
 
 import torch
 
-from hetviz.analysis.triples.plane import as_points, on_circle
 from hetviz.course.questions.answers import Blank, Choice, Option, Typed, written
 from hetviz.course.questions.problem import Problem, place
 from hetviz.figures.formulas import formula
 from hetviz.figures.html import el, join
 from hetviz.figures.numbers import number
-from hetviz.figures.questions.parts import note, steps
-from hetviz.figures.questions.plots import plane
 from hetviz.links.scores import Bilinear, ComplEx, DistMult, RotatE
+from hetviz.topics.questions.figures.parts import note, steps
+from hetviz.topics.questions.figures.plots import plane
+from hetviz.topics.triples.plane import as_points, on_circle
 
 
 def _point(random: Random) -> tuple[float, float]:

@@ -6,16 +6,16 @@ from random import Random
 
 import torch
 
-from hetviz.analysis.sharing.counts import Sizes
-from hetviz.analysis.sharing.mixer import mix_of
 from hetviz.course.questions.answers import Blank, Typed, written
 from hetviz.course.questions.problem import Problem, arrows_into, graph_named, place
 from hetviz.figures.formulas import formula
 from hetviz.figures.html import el, join
 from hetviz.figures.numbers import matrix
-from hetviz.figures.questions.parts import note, steps
-from hetviz.figures.questions.plots import basis_recipe, parameter_blocks
 from hetviz.scene.choices import WIDTH
+from hetviz.topics.questions.figures.parts import note, steps
+from hetviz.topics.questions.figures.plots import basis_recipe, parameter_blocks
+from hetviz.topics.sharing.counts import Sizes
+from hetviz.topics.sharing.mixer import mix_of
 
 _SIDE = 2  # the corner of the mixer's matrices that is used; the rest is 0
 

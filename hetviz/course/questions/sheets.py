@@ -10,9 +10,9 @@ from hetviz.course.questions.bank import TOPICS, problem_of
 from hetviz.course.questions.problem import Problem
 from hetviz.errors import InputError
 from hetviz.figures.html import STYLESHEETS, Child, Html, el, join
-from hetviz.figures.questions.picture import draw_picture
 from hetviz.scene import Place, Scene
 from hetviz.scene.questions import SEEDS
+from hetviz.topics.questions.figures.picture import draw_picture
 
 MOST_SHEETS = 100
 _STYLES = ("figures.css", "comparison.css", "questions.css")

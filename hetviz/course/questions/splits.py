@@ -5,22 +5,22 @@ from random import Random
 
 import numpy as np
 
-from hetviz.analysis.links.negatives import positives
-from hetviz.analysis.links.queries import LinkQuestion
 from hetviz.course.questions.answers import Choice, Option
 from hetviz.course.questions.problem import Problem, arrows_into, graph_named, nodes_of, pick, place
 from hetviz.figures.html import Html, el, join
 from hetviz.figures.layout import stored_edges
-from hetviz.figures.links.words import LEAK, ROLE_COLOURS, ROLE_NAMES, triple
 from hetviz.figures.numbers import spoken
-from hetviz.figures.questions.parts import card, cards, note, steps
-from hetviz.figures.questions.picture import Line, Picture, Stroke, lines, whole
 from hetviz.graph import Edge, Graph, Node, Split
 from hetviz.links.leaks import giveaways
 from hetviz.links.negatives import Corrupter
 from hetviz.links.splits import LinkSplit, Role, split_links
 from hetviz.scene.link_choices import SIDES
 from hetviz.scene.link_prediction import EVERY_RELATION
+from hetviz.topics.links.figures.words import LEAK, ROLE_COLOURS, ROLE_NAMES, triple
+from hetviz.topics.links.negatives import positives
+from hetviz.topics.links.queries import LinkQuestion
+from hetviz.topics.questions.figures.parts import card, cards, note, steps
+from hetviz.topics.questions.figures.picture import Line, Picture, Stroke, lines, whole
 
 _DASHES = {
     Role.MESSAGE: "",

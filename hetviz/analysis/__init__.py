@@ -1,1 +1,0 @@
-"""A scene into its traces, and what can be read from them."""

@@ -1,0 +1,1 @@
+"""Figures of one node's update that suit any layer."""

@@ -1,0 +1,26 @@
+"""Any model's equation, for a notebook."""
+
+from collections.abc import Callable
+from typing import Any
+
+from hetviz.explain.explanation import Explanation
+from hetviz.figures.html import Html, join
+from hetviz.layers import HGTTrace, RGCNTrace
+from hetviz.models.sums import WeightedSum
+from hetviz.topics.any_layer.weighted_sums import layer_sums, readout
+from hetviz.topics.hgt import equation as hgt_equation
+from hetviz.topics.rgcn import equation as rgcn_equation
+
+_TABLES: dict[type, Callable[[Explanation[Any]], Html]] = {
+    RGCNTrace: rgcn_equation.equation,
+    HGTTrace: hgt_equation.equation,
+    WeightedSum: layer_sums,
+}
+
+
+def equation(view: Explanation[Any]) -> Html:
+    """The arithmetic of what `explain` gave, and after a classifier's last layer its readout.
+
+    >>> hetviz.equation(hetviz.train(hetviz.load("academic"), "han").explain("R-GCN"))
+    """
+    return join(_TABLES[type(view.trace)](view), readout(view))

@@ -1,0 +1,1 @@
+"""HGT's equation, edge by edge."""

@@ -1,0 +1,117 @@
+"""A training edge beside its corrupted copies, with what each adds to the loss."""
+
+from hetviz.figures.html import Html, el, join
+from hetviz.figures.numbers import counted, number
+from hetviz.figures.palette import NEUTRAL, SERIES
+from hetviz.figures.table import Column, Table, cell
+from hetviz.graph import Edge, Graph, Node
+from hetviz.links.questions import Corruption, Negative
+from hetviz.links.splits import Role
+from hetviz.topics.links.figures.network import Overlay
+from hetviz.topics.links.figures.words import (
+    LEAK,
+    ROLE_COLOURS,
+    bar,
+    fact,
+    link_table,
+    name,
+    plain_column,
+    role,
+    share,
+    triple,
+)
+from hetviz.topics.links.negatives import Replacements
+
+NEGATIVE = SERIES[4]
+_TIPS = {
+    "f⁺": "The true edge's score.",
+    "f⁻": "A negative's score.",
+    "γ": "The margin. It is {margin:g} here.",
+    "K": "The number of negatives: {count}.",
+    "Σ": "A sum over the negatives.",
+    "softplus": "ln(1 + eˣ): near 0 for a negative x, and near x for a positive one.",
+    "w": "The softmax of the negatives' scores: the most plausible negative counts most.",
+}
+_FORMULAS = {
+    "bce": "[ |softplus|(−|γ| − |f⁺|) + |Σ| |softplus|(|γ| + |f⁻|) ] / (1 + |K|)",
+    "margin": "|Σ| max(0, |γ| − |f⁺| + |f⁻|) / |K|",
+    "adversarial": "[ |softplus|(−|γ| − |f⁺|) + |Σ| |w| |softplus|(|γ| + |f⁻|) ] / 2",
+}
+
+
+def loss_formula(loss: str, margin: float, corruption: Corruption) -> Html:
+    def symbol(text: str) -> Html:
+        tip = _TIPS[text].format(margin=margin, count=len(corruption.negatives))
+        return el(
+            "var.upright" if text in ("softplus", "Σ") else "var", text, data_tip=tip, tabindex=0
+        )
+
+    parts = (symbol(p) if i % 2 else p for i, p in enumerate(_FORMULAS[loss].split("|")))
+    total = el("span.result", " = ", el("b", share(corruption.loss), data_loss=True))
+    return el(
+        "div.formulas", el("span.formula", "loss = ", parts, total), el("small", f"γ = {margin:g}")
+    )
+
+
+def _ends(edge: Edge, negative: Negative) -> tuple[Node, Node]:
+    return (edge.source, negative.node) if negative.side == "tail" else (negative.node, edge.target)
+
+
+def overlays(corruption: Corruption) -> list[Overlay]:
+    return [
+        Overlay(*_ends(corruption.edge, n), _colour(n), "a negative", f"neg{place}", dashed=True)
+        for place, n in enumerate(corruption.negatives)
+    ]
+
+
+def _colour(negative: Negative) -> str:
+    return LEAK if negative.role is not None else NEGATIVE if negative.fits_type else NEUTRAL
+
+
+def corrupted(graph: Graph, corruption: Corruption) -> Html:
+    edge, own = corruption.edge, corruption.own_loss
+    most = max(own, *(negative.loss for negative in corruption.negatives))
+    table = Table(
+        "negatives",
+        "triple",
+        plain_column("score", ".score", number),
+        plain_column("adds to the loss", ".part.result", "{:.3f}".format),
+        "",
+        Column(cells="td.result", name="remark"),
+    )
+    true = bar(own, ROLE_COLOURS[Role.SUPERVISION], 0, most), cell("td", "the true edge")
+    table.add(fact(graph, edge, 18), corruption.score, own, *true, row="tr.sought")
+    for place, negative in enumerate(corruption.negatives):
+        new, (head, tail) = el("mark", name(graph, negative.node, 18)), _ends(edge, negative)
+        ends = (
+            (name(graph, head, 18), new)
+            if negative.side == "tail"
+            else (new, name(graph, tail, 18))
+        )
+        remark = el("span.silent", "unobserved")
+        if negative.role is not None:
+            remark = join(el("b.leaked", "in fact true: "), role(negative.role))
+        elif not negative.fits_type:
+            remark = join(f"wrong type: {negative.node.type}")
+        numbers = negative.score, negative.loss, bar(negative.loss, _colour(negative), 0, most)
+        corrupt = triple(ends[0], edge.relation.name, ends[1])
+        table.add(corrupt, *numbers, remark, data_link=f"neg{place}")
+    return link_table(table)
+
+
+def what_could_be_drawn(found: Replacements) -> Html:
+    wrong = found.wrong_type > 0 and (
+        f" {found.wrong_type:,} would have the wrong type, which the schema alone could rule out."
+    )
+    true = " None makes a hidden edge, but unobserved does not mean false."
+    if found.held_out:
+        rate = " + ".join(f"{held_out:,}/{allowed:,}" for held_out, allowed in found.ends)
+        how = "Only one end can be replaced"
+        if len(found.ends) == 2:
+            rate, how = f"({rate}) / 2", "Head and tail are replaced equally often"
+        true = (
+            f" {found.held_out:,} would make a hidden true edge, and to avoid those would be a "
+            f"leak. {how}, so the chance of drawing one is {rate} = {share(found.true_rate)}."
+        )
+    allowed = counted(found.allowed, "replacement")
+    return join(f"This edge has {allowed} that training does not know.", wrong, true)

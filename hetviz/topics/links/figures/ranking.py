@@ -1,0 +1,124 @@
+"""One query's candidates, best first, and the sum that gives its answer a rank."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from hetviz.figures.html import Html, el, join
+from hetviz.figures.numbers import apart, counted
+from hetviz.figures.palette import FAINT, palette_of
+from hetviz.figures.table import Table, cell
+from hetviz.links.questions import CandidateRanking, RankStanding
+from hetviz.scene.link_choices import Ties
+from hetviz.topics.links.figures.words import (
+    ROLE_COLOURS,
+    bar,
+    link_table,
+    plain_column,
+    rank_text,
+    role,
+    share,
+)
+from hetviz.topics.links.queries import LinkQuestion
+
+MOST_ROWS = 12
+_TIE_SHARES = {"optimistic": "0", "realistic": "½", "pessimistic": "1"}
+
+
+def _places(ranking: CandidateRanking, question: LinkQuestion, most: int) -> list[int]:
+    """The best, then the answer between its neighbours if it is further down."""
+    answer = ranking.place_of(question.answer) if question.answer else 0
+    if answer < most:
+        return list(range(min(len(ranking), most)))
+    return [*range(most - 4), *range(answer - 1, min(answer + 2, len(ranking)))]
+
+
+def _place_among(
+    ranking: CandidateRanking, place: int, struck: np.ndarray | None = None
+) -> int | str:
+    """Tied candidates share a range of places, within which the tie rule picks."""
+    first, last = ranking.tied_places(place, struck)
+    return first if first == last else f"{first:,}–{last:,}"
+
+
+def candidates(
+    ranking: CandidateRanking, question: LinkQuestion, filtered: bool, most: int = MOST_ROWS
+) -> Html:
+    graph, places = ranking.split.graph, _places(ranking, question, most)
+    palette = palette_of(graph)
+    struck = ranking.known & filtered
+    if question.answer:
+        struck[ranking.place_of(question.answer)] = False
+    scores = dict(zip(places, apart(*ranking.scores[places].tolist()), strict=True))
+    low, high = float(ranking.scores[-1]), float(ranking.scores[0])
+    tip = "The place without other true answers."
+    table = Table(
+        "candidates",
+        plain_column("raw", ".result", data_tip="The place among all candidates."),
+        plain_column(filtered and "filtered", ".result", data_tip=tip),
+        "candidate",
+        plain_column("score"),
+        "",
+        "in the graph?",
+    )
+    for place, following in pairwise([*places, len(ranking)]):
+        candidate = ranking[place]
+        is_answer, known = candidate.node == question.answer, candidate.role
+        status = None if candidate.fits_type else el("small", "wrong type")
+        if known is not None:
+            status = join("the answer: " if is_answer else "also true: ", role(known))
+        link = palette.node_link(candidate.node)
+        if candidate.fits_type:
+            link += " " + palette.edge_link(question.completed(candidate.node))
+        kept = "–" if struck[place] else _place_among(ranking, place, struck) if filtered else None
+        table.add(
+            _place_among(ranking, place),
+            kept,
+            cell("th", palette.node(candidate.node), data_tip=graph.name_of(candidate.node)),
+            cell("td.plain.score", scores[place], value=candidate.score),
+            bar(candidate.score, FAINT if known is None else ROLE_COLOURS[known], low, high),
+            status,
+            row="tr.sought" if is_answer else "tr.struck" if struck[place] else "tr",
+            data_link=link,
+        )
+        if skipped := following - place - 1:
+            gone = int(struck[place + 1 : following].sum())
+            true = gone > 0 and f", {gone:,} of them struck out"
+            table.add(cell("td.skipped", f"… {skipped:,} more", true, colspan=6))
+    return link_table(table)
+
+
+def worked_rank(standing: RankStanding, ties: Ties) -> Html:
+    def term(text: str, tip: str) -> Html:
+        return el("var.upright", text, data_tip=tip, tabindex=0)
+
+    higher = term("higher", "The rivals that score above the answer.")
+    tied = term("tied", "The rivals that score exactly the same as the answer.")
+    part, rank = _TIE_SHARES[ties], rank_text(standing.rank)
+    numbers = (
+        f" = 1 + {standing.higher:,} + {part} × {standing.tied:,} = ",
+        el("b", rank, data_rank=True),
+    )
+    reciprocal = f"1/{rank} = ", el("b", share(1 / standing.rank))
+    return el(
+        "div.formulas",
+        el(
+            "span.formula", "rank = 1 + ", higher, f" + {part} × ", tied, el("span.result", numbers)
+        ),
+        el("span.formula", "reciprocal = ", el("span.result", reciprocal)),
+    )
+
+
+def what_filtering_does(
+    ranking: CandidateRanking, question: LinkQuestion, ties: Ties, filtered: bool
+) -> Html:
+    assert question.answer is not None
+    raw, kept = (ranking.standing(question.answer, ties, on) for on in (False, True))
+    others = counted(raw.candidates - kept.candidates, "other true answer")
+    if raw.candidates == kept.candidates:
+        return join("This query has no other true answer, so filtering strikes nothing out.")
+    verb = "strikes" if filtered else "would strike"
+    if raw.rank == kept.rank:
+        return join(f"Filtering {verb} out {others}, none ahead of this one, so the rank stays.")
+    move = f"from {rank_text(raw.rank)} to {rank_text(kept.rank)}"
+    return join(f"Filtering {verb} out {others}, which moves the rank {move}.")

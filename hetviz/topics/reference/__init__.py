@@ -1,0 +1,1 @@
+"""The Reference page's figures."""

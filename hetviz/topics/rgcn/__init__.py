@@ -1,0 +1,1 @@
+"""RGCN's equation, and the parts of its matrices."""

@@ -1,0 +1,41 @@
+"""Rebuilds the precomputed runs of “Sharing weights”, for the named studies or for all."""
+
+import sys
+
+import torch
+
+from hetviz.data.load import named_graph
+from hetviz.errors import InputError, unknown
+from hetviz.topics.sharing import stored
+from hetviz.topics.sharing.planted import planted_graph
+from hetviz.topics.sharing.studies import SharingSweep, compression_steps, sweep_of
+
+
+def rebuild(name: str) -> None:
+    if name not in stored.COMPRESSED:
+        raise unknown("study", name, stored.COMPRESSED)
+    graph = planted_graph() if name == "planted" else named_graph(name)
+    *_, result = filter(None, compression_steps(graph))
+    stored.store_compression(name, result)
+    enough = result.enough()
+    print(
+        f"{name}: {result.metric} {result.full_valid:.3f} on validation and "
+        f"{result.full_test:.3f} on test; {enough.valid:.3f} and {enough.test:.3f} "
+        f"when cut to {enough.bases} bases"
+    )
+    if name in stored.SWEPT:
+        sweep = sweep_of(graph, SharingSweep(name).run(graph))
+        stored.store_sweep(name, sweep)
+        for variant, trials in sweep.by_variant().items():
+            scores = (f"{s} {sweep.mean(variant, s):.3f}" for s in trials[0]._fields[2:])
+            print(f"  {variant.name:13}{trials[0].parameters:7,}", *scores, sep="  ")
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    try:
+        for study in sys.argv[1:] or stored.COMPRESSED:
+            rebuild(study)
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

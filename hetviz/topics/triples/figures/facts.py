@@ -1,0 +1,144 @@
+"""Each fact's formula with its numbers filled in, the proofs, and what each model can express."""
+
+from collections.abc import Sequence
+
+from hetviz.figures.csv_rows import tabulated
+from hetviz.figures.formulas import formula
+from hetviz.figures.html import Html, el, join, setting
+from hetviz.figures.numbers import number, shade
+from hetviz.figures.palette import as_text
+from hetviz.figures.table import Column, Table, cell
+from hetviz.links.scores import score_named
+from hetviz.scene.triples import DESCENT_STEPS, PLANE_SCORES, PlaneScore, PuzzleName
+from hetviz.topics.triples.figures.arithmetic import filled_in, score_text, short
+from hetviz.topics.triples.figures.contours import colour_of, thumbnail
+from hetviz.topics.triples.plane import Plane, as_points, borders
+from hetviz.topics.triples.puzzles import PUZZLES
+
+SCORE_FORMULAS = {
+    "transe": "{f} = −‖ {h} + {r} − {t} ‖₁",
+    "distmult": "{f} = {h}₁{r}₁{t}₁ + {h}₂{r}₂{t}₂",
+    "complex": "{f} = {Re}( {h} {r} {conj}({t}) )",
+    "rotate": "{f} = −| {h} {exp}(i{θ}) − {t} |",
+}
+IDEAS = {
+    "transe": "A relation is a step. The nearer it lands to the tail, the better.",
+    "distmult": "A relation stretches each axis: a diagonal matrix, not a full one.",
+    "complex": "A point is one complex number. A relation turns and stretches it.",
+    "rotate": "A point is one complex number. A relation only turns it.",
+}
+_READINGS = {True: "true", False: "false", None: "neither"}
+_ANY_CHAIN = (
+    "The rule must hold for everyone, so the page builds another family for which the first two "
+    "facts hold as well as for A's, or better."
+)
+
+
+def fact_table(plane: Plane) -> Html:
+    has_goals = plane.verdicts[0].fact.wanted is not None
+    true, false = map(short, borders(plane.score))
+    table = Table(
+        "facts",
+        Column("click a fact to map it", "th", name="fact"),
+        Column("the formula, filled in", "td.filled", name=""),
+        "score",
+        *(["must be", Column(name="met")] if has_goals else [Column("reads as", "td.result")]),
+    )
+    for place, verdict in enumerate(plane.verdicts):
+        fact, is_chosen = verdict.fact, verdict is plane.chosen
+        relation = el("b", fact.relation, style=as_text(colour_of(plane, fact.relation)))
+        goal = f"true: ≥ {true}" if fact.wanted else f"false: ≤ {false}"
+        mark = cell("td.met.result", "✓") if verdict.is_met else cell("td.unmet.result", "✗")
+        name = el(
+            "button.link",
+            (fact.head, " ", relation, " ", fact.tail),
+            aria_pressed=str(is_chosen).lower(),
+            data_tip=fact.head not in plane.places and _ANY_CHAIN,
+        )
+        score = el(f"b.{shade(verdict.score)}", score_text(plane.score, verdict))
+        table.add(
+            name,
+            join(filled_in(plane, verdict)),
+            cell("td.num.result", score, value=verdict.score),
+            *([goal, mark] if has_goals else [_READINGS[verdict.reading]]),
+            row="tr.chosen" if is_chosen else "tr",
+            data_do=setting(fact=place),
+        )
+    return table.scrolling("table.goals")
+
+
+def score_formula(name: str) -> Html:
+    return join(formula(SCORE_FORMULAS[name]), el("small", IDEAS[name]))
+
+
+def proof(lines: Sequence[str], caveat: str) -> Html:
+    steps = el("ol", (el("li", line) for line in lines))
+    return el("div.proof.result", el("b", "Why it is impossible"), steps, el("small", caveat))
+
+
+def loss_line(losses: Sequence[float]) -> Html:
+    top = max(losses, default=0) or 1
+    points = " ".join(f"{step},{21 - 20 * loss / top:.1f}" for step, loss in enumerate(losses))
+    line = el("svg", el("polyline", points=points), viewBox=f"0 0 {DESCENT_STEPS} 22")
+    tip = "How far each score falls short of its goal and a small margin, squared and summed."
+    return el("span.loss", line, f"loss {number(losses[-1])}", data_tip=tip)
+
+
+def side_by_side(planes: Sequence[Plane], chosen: Plane) -> Html:
+    """The same points and the same fact under every model."""
+    here = {"point": as_points(chosen.places), "descent": 0}
+    cards = (
+        el(
+            "button",
+            thumbnail(plane),
+            el(
+                "span",
+                plane.score.title,
+                " ",
+                el("b.result", score_text(plane.score, plane.chosen)),
+            ),
+            aria_pressed=str(plane.score == chosen.score).lower(),
+            data_do=setting(scorer=plane.score.name, **{} if plane.score == chosen.score else here),
+        )
+        for plane in planes
+    )
+    title = f"“{chosen.chosen.fact}” with the same points under each model"
+    scores = ((plane.score.title, plane.chosen.score) for plane in planes)
+    numbers = tabulated("side by side", ("model", "score"), scores)
+    return join(el("h4", title), el("div.thumbnails", cards, data_numbers=numbers))
+
+
+def opening(scorer: PlaneScore, puzzle: PuzzleName, **more: object) -> str:
+    """The action that starts a puzzle afresh."""
+    fresh = {"point": [], "fact": 0, "descent": 0, "proof": False, "revealed": False}
+    return setting(scorer=scorer, puzzle=puzzle, **fresh | more)
+
+
+def choosing(scorer: PlaneScore, puzzle: PuzzleName, is_open: bool) -> str:
+    """The puzzle that is open keeps its points."""
+    return setting(scorer=scorer, puzzle=puzzle) if is_open else opening(scorer, puzzle)
+
+
+def expressiveness(scorer: PlaneScore, chosen: PuzzleName) -> Html:
+    """A tick stands for a solution that the page can show, and a cross for a proof."""
+    names = [name for name in PUZZLES if name != "free"]
+
+    def button(model: PlaneScore, name: PuzzleName) -> Html:
+        can, title = model in PUZZLES[name].solutions, score_named(model).title
+        return el(
+            "button",
+            el("span.met.result", "✓ can") if can else el("span.unmet.result", "✗ cannot"),
+            aria_label=f"{PUZZLES[name].title} puzzle with {title}",
+            aria_pressed=str((model, name) == (scorer, chosen)).lower(),
+            data_do=choosing(model, name, (model, name) == (scorer, chosen)),
+            data_cell=f"{model} {name}",
+        )
+
+    puzzles = (PUZZLES[name].title for name in names)
+    table = Table("expressiveness", Column(None, "th", name="model"), *puzzles)
+    for model in PLANE_SCORES:
+        table.add(score_named(model).title, *(button(model, name) for name in names))
+    return join(
+        el("h4", "What each model can express ", el("small", "Click a cell for its puzzle.")),
+        table.scrolling("table.expresses"),
+    )
