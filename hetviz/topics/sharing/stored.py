@@ -12,6 +12,7 @@ from hetviz.graph import Relation
 from hetviz.paths import ASSETS
 from hetviz.topics.sharing.compression import Compression, Effect
 from hetviz.topics.sharing.sweep import Sweep
+from hetviz.whole_files import write_whole
 
 REBUILD = "python -m hetviz.topics.sharing"
 SWEPT = ("planted", "aifb")
@@ -27,7 +28,7 @@ def stored_sweep(name: str) -> Sweep:
 
 
 def store_sweep(name: str, sweep: Sweep) -> None:
-    (_FOLDER / f"sharing-{name}.json").write_bytes(_SWEEP.dump_json(sweep) + b"\n")
+    write_whole(_FOLDER / f"sharing-{name}.json", _SWEEP.dump_json(sweep) + b"\n")
 
 
 @cache
@@ -50,4 +51,4 @@ def store_compression(name: str, result: Compression) -> None:
     about = [result.relations, result.metric, result.full_valid, result.full_test, result.effects]
     tensors = {f"layer{i}": stack.astype(np.float16) for i, stack in enumerate(result.weights)}
     content = save(tensors, {"about": json.dumps(about)})
-    (_FOLDER / f"sharing-{name}.safetensors").write_bytes(content)
+    write_whole(_FOLDER / f"sharing-{name}.safetensors", content)
