@@ -22,6 +22,7 @@ from hetviz.training.classifier import Classifier
 from hetviz.training.experiment import Experiment
 from hetviz.training.loop import Epoch, Run, start
 from hetviz.training.settings import Settings
+from hetviz.whole_files import write_whole
 
 REBUILD = "python -m hetviz.topics.why_types.contest"
 EPOCHS, SEEDS = 60, 5
@@ -147,4 +148,4 @@ def stored_outcomes() -> tuple[ContestScore, ...]:
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    _FILE.write_bytes(_OUTCOMES.dump_json(tuple(TypesContest().run(viewers_graph(True)))) + b"\n")
+    write_whole(_FILE, _OUTCOMES.dump_json(tuple(TypesContest().run(viewers_graph(True)))) + b"\n")
