@@ -13,6 +13,7 @@ from hetviz.explain.presets import TRAINED_FILE, LayerValues, topics
 from hetviz.explain.run import NarrowNetwork, owned_parameters
 from hetviz.scene import Scene
 from hetviz.scene.choices import MODELS, MOST_LAYERS, ModelName
+from hetviz.whole_files import write_whole
 
 EPOCHS = 300
 
@@ -44,4 +45,4 @@ def fit(model: ModelName, layers: int) -> list[LayerValues]:
 
 if __name__ == "__main__":
     runs = {model: [fit(model, depth + 1) for depth in range(MOST_LAYERS)] for model in MODELS}
-    TRAINED_FILE.write_text(json.dumps(runs, separators=(",", ":")) + "\n")
+    write_whole(TRAINED_FILE, json.dumps(runs, separators=(",", ":")).encode() + b"\n")
