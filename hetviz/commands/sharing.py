@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 from platformdirs import user_state_path
 
 from hetviz.errors import InputError
+from hetviz.whole_files import write_whole
 
 _ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"  # nothing that is easily misread
 _CODE = re.compile(r"-*(?:[A-Za-z0-9]-*){6,64}")
@@ -84,8 +85,8 @@ def kept_code(file: Path, renew: bool = False) -> str:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.unlink(missing_ok=True)
         file.touch(0o600)
-        file.write_text(code + "\n", "utf-8")
-    except OSError:
+        write_whole(file, f"{code}\n".encode())
+    except (OSError, InputError):
         print(f"hetviz: {file} cannot be written, so the code is not kept.", file=sys.stderr)
     return code
 
