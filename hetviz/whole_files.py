@@ -15,11 +15,11 @@ def write_whole(path: str | Path, content: bytes) -> None:
     """If this fails or is killed, the file that was at `path` is still there, unchanged."""
     with _draft_for(path) as (draft, target):
         with draft.open("xb") as file:
+            if target.is_file():  # first, so that a private file's content is never open to others
+                shutil.copymode(target, draft)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        if target.is_file():
-            shutil.copymode(target, draft)
         draft.replace(target)
 
 
