@@ -1,7 +1,5 @@
 """Saving and opening a model, and taking its new edges and embeddings away."""
 
-import base64
-
 from chapters.links.query import marks_of
 from chapters.links.study import JOBS, LinkStudy, Part, read_model, study_of
 from hetviz.errors import InputError
@@ -17,8 +15,8 @@ from hetviz.topics.links.queries import relation_key
 from hetviz.topics.links.training import LinkSnapshot
 from hetviz.training.links.saving import link_model_to_bytes
 from live.frame import Download, Frame, Visit
-from live.limits import largest_file_in_an_action
 from live.opened_models import keep_model
+from live.transfer import binary_download, file_chooser, received
 
 # A click waits for its table, so a larger one is left to the command.
 _MOST_ROWS, _MOST_PRODUCTS, _MOST_NUMBERS = 250_000, 3e10, 2_500_000
@@ -84,9 +82,7 @@ def _too_large(option: str) -> Child:
 
 
 def _opening() -> Child:
-    largest = largest_file_in_an_action()
-    chooser = el("input", type="file", data_upload=action("load"), data_most_bytes=largest)
-    return el("div.options", el("label.field", "Open a saved link model", chooser))
+    return el("div.options", el("label.field", "Open a saved link model", file_chooser("load")))
 
 
 def _shown(visit: Visit) -> tuple[LinkStudy, LinkSnapshot]:
@@ -96,19 +92,14 @@ def _shown(visit: Visit) -> tuple[LinkStudy, LinkSnapshot]:
     return study, model
 
 
-def _download(name: str, content: bytes) -> Download:
-    return Download(name, base64.b64encode(content).decode(), is_base64=True)
-
-
 def _save(visit: Visit) -> Download:
     study, model = _shown(visit)
     name = f"{study.settings.encoder}-{study.settings.decoder}.safetensors"
-    return _download(name, link_model_to_bytes(model.model(study.settings)))
+    return binary_download(name, link_model_to_bytes(model.model(study.settings)))
 
 
 def _load(visit: Visit, text: str) -> History:
-    if len(data := base64.b64decode(text)) > (largest := largest_file_in_an_action()):
-        raise InputError(f"The page opens models of up to {largest // 10**6} MB.")
+    data = received(text, "models")
     loaded = read_model(data, visit.graph)
     changes = loaded.menus | {"link_epoch": None, "constant": False, "tab": "metrics"}
     title = f"Link prediction with {loaded.settings.score.title}"
@@ -122,7 +113,9 @@ def _predictions(visit: Visit, extension: str, key: str) -> Download:
     )
     if not _has_few_edges(study, relations):
         raise InputError("This table is too large for the page.")
-    return _download(name, table_bytes(new_edges(model.embedding, study.split, relations), name))
+    return binary_download(
+        name, table_bytes(new_edges(model.embedding, study.split, relations), name)
+    )
 
 
 def _embeddings(visit: Visit, extension: str) -> Download:
@@ -131,7 +124,7 @@ def _embeddings(visit: Visit, extension: str) -> Download:
     (study, model), name = _shown(visit), f"embeddings.{extension}"
     if not _has_few_numbers(model):
         raise InputError("This table is too large for the page.")
-    return _download(
+    return binary_download(
         name, table_bytes(embedding_table(study.graph, model.embedding.entities.numpy()), name)
     )
 
