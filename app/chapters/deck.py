@@ -1,6 +1,5 @@
 """A deck's slides in a list: the lecture that ships, or the visitor's own, to edit."""
 
-import base64
 import re
 import zlib
 from collections.abc import Sequence
@@ -25,6 +24,7 @@ from hetviz.scene.history import History
 from hetviz.scene.teaching import CONTROLS
 from live.frame import Dialog, Download, Frame, Handlers, Visit
 from live.limits import largest_file_in_an_action
+from live.transfer import binary_download, file_chooser, received
 from teaching.bundle import EXTENSION, from_bundle, needed_by, to_bundle
 from teaching.decks import CURRENT, EARLIER, deck_of, keep_deck, undo_deck
 from teaching.menus import CONTROL_TITLES
@@ -77,12 +77,7 @@ def _tools(visit: Visit, deck: Deck) -> Html:
         maxlength=LONGEST_TITLE,
         data_enter=action("rename-deck"),
     )
-    upload = el(
-        "input",
-        type="file",
-        data_upload=action("open-deck"),
-        data_most_bytes=largest_file_in_an_action(),
-    )
+    upload = file_chooser("open-deck")
     buttons = {
         "copy-lecture": ("Copy into my deck", not is_yours),
         "save-deck": ("Save the file", not is_yours or CURRENT in kept),
@@ -193,9 +188,7 @@ def _append(visit: Visit, text: str) -> History:
 
 
 def _open_file(visit: Visit, encoded: str) -> History | Dialog:
-    data = base64.b64decode(encoded)
-    if len(data) > (largest := largest_file_in_an_action()):
-        raise InputError(f"The page opens deck files of up to {largest // 10**6} MB.")
+    data = received(encoded, "deck files")
     deck = from_bundle(visit.visitor, data) if data.startswith(b"PK") else from_file(data)
     for number, slide in enumerate(deck.slide, 1):
         try:
@@ -225,8 +218,7 @@ def _save(visit: Visit, carries: bool | None = None) -> Download | Dialog:
             f"With its graphs and models this deck is above the {largest // 10**6} MB that the "
             "page can open. Save only the slides, and download the rest under “Your work”."
         )
-    text = base64.b64encode(content).decode()
-    return Download(f"{_file_name(deck)}.{EXTENSION}", text, is_base64=True)
+    return binary_download(f"{_file_name(deck)}.{EXTENSION}", content)
 
 
 def _ask_what_to_save(names: list[str]) -> Dialog:
