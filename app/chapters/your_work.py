@@ -1,6 +1,5 @@
 """Your work: every stored graph, model and comparison, to open, rename, download or delete."""
 
-import base64
 import io
 import re
 import zipfile
@@ -19,6 +18,7 @@ from hetviz.training.limits import in_units
 from live.frame import Dialog, Download, Frame, Handlers, Visit
 from live.graphs import opening_scene
 from live.limits import limits
+from live.transfer import binary_download
 from live.work.locker import LONGEST_NAME
 from live.work.owners import KEPT_DAYS
 from live.work.store import HOST, Item
@@ -119,7 +119,7 @@ def _open(visit: Visit, id: str) -> Place:
 def _download(visit: Visit, id: str) -> Download:
     extension, content = _file(visit, item := _item(visit, id))
     name = re.sub(r"\W+", "-", item.name).strip("-")[:60] or item.kind
-    return Download(f"{name}.{extension}", base64.b64encode(content).decode(), is_base64=True)
+    return binary_download(f"{name}.{extension}", content)
 
 
 def _file(visit: Visit, item: Item) -> tuple[str, bytes]:
