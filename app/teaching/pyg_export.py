@@ -1,6 +1,5 @@
 """The scene as code for PyTorch Geometric: what each page can offer, and its download."""
 
-import base64
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -24,6 +23,7 @@ from hetviz.topics.han_magnn.models import untrained
 from hetviz.topics.han_magnn.setup import setup_of
 from hetviz.topics.metapaths.walks import path_of, start_of, walk_of
 from live.frame import Dialog, Download, Frame, Visit
+from live.transfer import binary_download
 
 _WEIGHTS = {"hand": "weights set by hand", "yours": "the weights that you trained"}
 
@@ -147,5 +147,4 @@ def download(visit: Visit, name: str, form: str) -> Download:
     program = _OFFERS[name](visit).program()
     if visit.scene.veiled:  # a class can be given the code, and find the numbers by running it
         program = replace(program, expected=None)
-    file, content = program.download(form)
-    return Download(file, base64.b64encode(content).decode(), is_base64=True)
+    return binary_download(*program.download(form))
