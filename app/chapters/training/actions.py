@@ -1,7 +1,5 @@
 """Starting a run, and taking a model to its equation, to a file or from one."""
 
-import base64
-
 from chapters.training.state import (
     JOB,
     last_run,
@@ -20,9 +18,9 @@ from hetviz.topics.training.classifier_run import ClassifierRun
 from hetviz.training.classifier import Classifier
 from hetviz.training.saving import model_to_bytes
 from live.frame import Download, Visit
-from live.limits import largest_file_in_an_action
 from live.opened_models import keep_model
 from live.runs import start_run
+from live.transfer import binary_download, received
 
 
 def _train(visit: Visit, stepwise: bool) -> History:
@@ -57,13 +55,11 @@ def _open_equation(visit: Visit) -> Place | History:
 
 def _save(visit: Visit) -> Download:
     model = _shown_model(visit)
-    text = base64.b64encode(model_to_bytes(model)).decode()
-    return Download(f"{model.spec.name}.safetensors", text, is_base64=True)
+    return binary_download(f"{model.spec.name}.safetensors", model_to_bytes(model))
 
 
 def _load(visit: Visit, text: str) -> History:
-    if len(data := base64.b64decode(text)) > (largest := largest_file_in_an_action()):
-        raise InputError(f"The page opens models of up to {largest // 10**6} MB.")
+    data = received(text, "models")
     spec = read_model(data, visit.graph).model.spec
     changes = {"learner": spec.name, "tab": "mistakes", "epoch": None}
     return visit.history.set(keep_model(visit, data, spec.title, JOB, "run", changes))
