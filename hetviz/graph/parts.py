@@ -124,7 +124,9 @@ class EdgeSet:
             start, end = np.minimum(start, end), np.maximum(start, end)
         keys = pack(start, end)
         if split is None and not attributes:
-            return cls(unpack(distinct(keys)), undirected)
+            keys.sort()
+            keys = keys[_starts(keys)]
+            return cls(unpack(keys), undirected)
         parts = None if split is None else np.asarray(split, np.int8)
         columns = {name: _as_attribute(values) for name, values in (attributes or {}).items()}
         times = None if time is None else _as_time(columns[time])

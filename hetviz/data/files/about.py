@@ -139,11 +139,11 @@ def _restored_edges(edges: EdgeSet, about: AboutRelation) -> EdgeSet:
     """Each attribute is again of its kind, unless the user has typed something else into it."""
     attributes = {}
     for name, kind in about.attributes.items():
-        values = attributes[name] = edges.attributes.get(name, np.full(len(edges), None))
-        if kind_of(values) != kind:
+        if name in edges.attributes or not len(edges):
+            values = attributes[name] = edges.attributes.get(name, np.empty(0, object))
             with suppress(ValueError):
-                attributes[name] = as_texts(values).astype(KINDS[kind])
-    attributes = dict(edges.attributes) | attributes
-    ordered = {name: attributes[name] for name in (*about.attributes, *attributes)}
+                is_same = kind_of(values) == kind
+                attributes[name] = values if is_same else as_texts(values).astype(KINDS[kind])
+    attributes |= {name: v for name, v in edges.attributes.items() if name not in attributes}
     has_time = about.time in attributes and kind_of(attributes[about.time]) != "text"
-    return replace(edges, attributes=ordered, time=about.time if has_time else edges.time)
+    return replace(edges, attributes=attributes, time=about.time if has_time else edges.time)

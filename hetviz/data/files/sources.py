@@ -160,7 +160,8 @@ class Gathering:
         elif not readable or formats.needs_subfolders(readable.values()):
             wanted = self._wanted(_names_below(folder))
         else:
-            wanted = self._wanted(own)
+            tables = [n for n in archives if _suffix(_inner_path(n).stem) in formats.FORMATS]
+            wanted = self._wanted(n for n in own if n not in tables) + tables  # flights.csv.zip
             self._passed_over += [f"{path.name} (folder)" for path in paths if path.is_dir()]
         for name in wanted:
             self._add_path(name, folder / name)

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from jaxtyping import Bool, Int
 
+from hetviz.data.files.coding import coded
 from hetviz.data.files.options import NO_OPTIONS, Kind, ReadOptions, Role
 from hetviz.data.files.questions import Answer, Asked, Question
 from hetviz.data.files.text import as_text as as_text
@@ -194,10 +195,8 @@ def _texts(column: Any) -> list[str]:
 def _coded(column: Any, exact: bool) -> Cells:
     if not len(column):
         return Cells.constant("", 0)
-    coded = pc.dictionary_encode(column, null_encoding="encode")
-    chunks = coded.chunks if isinstance(coded, pa.ChunkedArray) else [coded]
-    distinct = chunks[-1].dictionary  # the chunks share it
-    cells = Cells(np.concatenate([chunk.indices.to_numpy() for chunk in chunks]), _texts(distinct))
+    codes, distinct = coded(column)
+    cells = Cells(codes, _texts(distinct))
     if not holds_text(distinct):
         is_plain = pa.types.is_integer(distinct.type)
     else:

@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 
 from hetviz.data.files import ReadError, read_graph
+from hetviz.data.files.saved import zipped
 from tests.data.files.helpers import ids, noted, question, read, schema, triples
 
 SHELVES = {"shelves.csv": "id,name\n1,North\n2,South"}
@@ -224,3 +225,14 @@ def test_friends_are_users_even_with_no_table_of_users():
 def test_ids_with_a_point_in_the_table_that_is_pointed_to():
     graph = read({"shelves.csv": "id,name\n1.0,North", "tools.csv": "id,shelf_id\n1,1"})
     assert (triples(graph), graph.node_count) == ({("1", "shelf_id", "1")}, 2)
+
+
+def test_a_copy_of_the_id_is_no_key_to_itself():
+    files = {"people.csv": "id,label,handle\nann,ann,ann\nbo,bo,bo", "knows.csv": "from,to\nann,bo"}
+    assert triples(read(files)) == {("ann", "knows", "bo")}
+
+
+def test_a_folder_may_hold_one_of_its_tables_zipped(tmp_path):
+    (tmp_path / "shelves.csv").write_text(SHELVES["shelves.csv"])
+    (tmp_path / "tools.csv.zip").write_bytes(zipped({"tools.csv": b"id,shelf_id\n1,2"}))
+    assert triples(read_graph(tmp_path).graph) == {("1", "shelf_id", "2")}

@@ -1,9 +1,15 @@
 """Large files are read as numbers from the start, and must give what small ones give."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from hetviz.data.files import coding
 from hetviz.data.files.readers import delimited, rows
 from hetviz.interop import from_pandas
 from tests.data.files.helpers import assert_same, read
@@ -16,9 +22,9 @@ EDGES = pd.DataFrame({"source": range(300), "target": 7, "time": 1_700_000_001.5
 @pytest.fixture
 def read_as_large(monkeypatch):
     def read_in_blocks(files):
-        with monkeypatch.context() as patch:
-            patch.setattr(delimited, "_LARGE", 0)
-            patch.setattr(rows, "_BLOCK", 8000)
+        with monkeypatch.context() as patching:
+            patching.setattr(delimited, "_LARGE", 0)
+            patching.setattr(rows, "_BLOCK", 8000)
             return read(files)
 
     return read_in_blocks
@@ -48,3 +54,12 @@ def test_a_late_feature_that_is_no_plain_number(last, read_as_large):
 def test_a_vector_in_a_cell_is_a_feature_per_entry():
     graph = read({"nodes.csv": 'id,v\na,"[0.5, 1]"\nb,"[2, 3]"', "edges.csv": "from,to\na,b"})
     assert graph.nodes["node"].features.tolist() == [[0.5, 1], [2, 3]]
+
+
+@given(st.lists(st.lists(st.text("ab\0é", max_size=5), min_size=1), min_size=1, max_size=3))
+def test_short_ids_are_coded_as_any_text_is(chunks):
+    column = pa.chunked_array([["skipped", *chunks[0]], *chunks[1:]], pa.string())[1:]
+    with patch.object(coding, "_LONG", 0):
+        codes, distinct = coding.coded(column)
+    assert distinct.to_pylist() == list(dict.fromkeys(column.to_pylist()))
+    assert distinct.take(codes).to_pylist() == column.to_pylist()

@@ -12,7 +12,7 @@ from hetviz.data.files.building.endpoints import NOWHERE, Endpoints
 from hetviz.data.files.building.groups import groups_of
 from hetviz.data.files.building.links import link_edges
 from hetviz.data.files.building.node_sets import node_sets
-from hetviz.data.files.building.nodes import register_nodes, type_cells, types_in_ids
+from hetviz.data.files.building.nodes import Register, register_nodes, type_cells, types_in_ids
 from hetviz.data.files.building.spelling import drop_points, unify
 from hetviz.data.files.options import Kind, Role
 from hetviz.data.files.table import Cells, Table
@@ -24,6 +24,31 @@ _ENDS = (Role.SOURCE, Role.TARGET)
 
 
 def assemble(name: str, tables: Sequence[Table], notes: list[str]) -> Graph:
+    register, batches = _numbered(tables, notes)
+    _check_relations(tables, {batch.name for batch in batches})
+    if not register.ids:
+        raise InputError(
+            f"There are no nodes or edges in {listing(t.name for t in tables) or name}."
+        )
+    places = register.places()
+    nodes = node_sets(register, places, notes)
+    labels = [
+        (kind, table.label)
+        for table, numbers in register.rows.items()
+        if table.label
+        and len(table)
+        and table.label in nodes[kind := places.type_of(numbers[0])].attributes
+    ]
+    del register  # edges need its memory
+    edges = edge_sets(batches, places, notes)
+    if timed := dict.fromkeys(held.time for held in edges.values() if held.time):
+        notes.append(f"Edges have a time, from the column {listing(map(repr, timed))}.")
+    all_notes = dict.fromkeys([note for table in tables for note in table.notes] + notes)
+    return Graph(name, nodes, edges, notes=tuple(all_notes), label=next(iter(labels), None))
+
+
+def _numbered(tables: Sequence[Table], notes: list[str]) -> tuple[Register, list[Batch]]:
+    """A number for every node, and all edges between those numbers."""
     node_tables = [table for table in tables if table.kind is Kind.NODES]
     # Tables that say nothing of types come last, to find the nodes that the others created.
     edge_tables = sorted((table for table in tables if table.kind is Kind.EDGES), key=_lacks_types)
@@ -43,32 +68,14 @@ def assemble(name: str, tables: Sequence[Table], notes: list[str]) -> Graph:
     # A lone test.csv is just a file's name.
     is_split = len({h.split_named(table.title) for table in edge_tables} - {None}) > 1
     batches: list[Batch] = []
+    size = sum(map(len, edge_tables))
     for table, column in ((t, c) for t in node_tables for c in t.columns_with(Role.LINK)):
         batches.append(link_edges(table, column, endpoints))
-        limits.EDGES.check(sum(len(batch.edges.sources) for batch in batches), "The graph")
+        limits.EDGES.check(size := size + len(batches[-1].edges.sources), "The graph")
     for table, named in zip(edge_tables, relations, strict=True):
         batches += _batches(table, named, (next(end_types), next(end_types)), endpoints, is_split)
-    limits.EDGES.check(sum(len(batch.edges.sources) for batch in batches), "The graph")
-    _check_relations(tables, {batch.name for batch in batches})
-    if not register.ids:
-        raise InputError(
-            f"There are no nodes or edges in {listing(t.name for t in tables) or name}."
-        )
     notes += endpoints.notes()
-    del endpoints, end_types, types, typed, relations  # their arrays are as long as the edges
-    places = register.places()
-    nodes = node_sets(register, places, notes)
-    edges = edge_sets(batches, places, notes)
-    if timed := dict.fromkeys(edges.time for edges in edges.values() if edges.time):
-        notes.append(f"Edges have a time, from the column {listing(map(repr, timed))}.")
-    labels = (
-        (places.type_of(register.rows[table][0]), table.label)
-        for table in node_tables
-        if table.label and len(table)
-    )
-    label = next((pair for pair in labels if pair[1] in nodes[pair[0]].attributes), None)
-    own = [note for table in tables for note in table.notes]
-    return Graph(name, nodes, edges, notes=tuple(dict.fromkeys(own + notes)), label=label)
+    return register, batches
 
 
 def _check_relations(tables: Sequence[Table], names: set[str]) -> None:

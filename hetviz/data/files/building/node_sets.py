@@ -63,8 +63,12 @@ class _Columns:
 
 def node_sets(register: Register, places: Places, notes: list[str]) -> dict[str, NodeSet]:
     filling = [_Columns(list(numbers)) for numbers in register.numbers.values()]
-    for table in register.rows:
-        _take_table(table, register, places, filling)
+    for table, numbers in register.rows.items():
+        taking = _Taking(table, numbers, places, filling)
+        taking.check_names()
+        for column in table.columns_with(*_NUMERIC, Role.ATTRIBUTE):
+            if column != "id" or h.OWN not in register.spaces:  # GraphML's own numbering
+                taking.take(column)
     names, sets = register.names(), {}
     for place, (kind, columns) in enumerate(zip(places.types, filling, strict=True)):
         feature_names, features = _features(kind, columns, notes)
@@ -88,58 +92,75 @@ def _parts(numbers: np.ndarray, places: Places, filling: list[_Columns]) -> Iter
         yield _Part(kind, rows, targets, np.array_equal(targets, np.arange(len(filling[kind].ids))))
 
 
-def _take_table(table: Table, register: Register, places: Places, filling: list[_Columns]) -> None:
-    numeric, chosen = table.columns_with(*_NUMERIC), chosen_roles(table)
-    decimal = decimal_mark(table, numeric)
-    parts = list(_parts(register.rows[table], places, filling))
+class _Taking:
+    """Moves one table's columns into the types that its rows belong to."""
 
-    def fill(part: _Part, held: dict[str, np.ndarray], name: str, values: np.ndarray) -> None:
-        if (rival := filling[part.kind].fill(held, name, part, values)) is not None:
+    def __init__(
+        self, table: Table, numbers: np.ndarray, places: Places, filling: list[_Columns]
+    ) -> None:
+        self.table, self.types, self.filling = table, places.types, filling
+        self.parts = list(_parts(numbers, places, filling))
+        self.chosen = chosen_roles(table)
+        numeric = table.columns_with(*_NUMERIC)
+        self.decimal = decimal_mark(table, numeric)
+        self.is_narrow = len(numeric) <= _MOST_COLUMNS_AS_TEXT
+
+    def check_names(self) -> None:
+        if column := self.table.column_with(Role.NAME):
+            for part in (part for part in self.parts if not part.is_whole):
+                self._fill(part, {}, column, _texts(self.table, column, part.rows))
+
+    def take(self, column: str) -> None:
+        table, stated = self.table, h.declared_role(column)
+        name = column.partition(":")[2] if stated else h.plain(column)
+        as_text = (
+            self._take_numbers(column, name) if table.roles[column] in _NUMERIC else self.parts
+        )
+        for part in as_text:
+            if not is_missing(texts := _texts(table, column, part.rows)).all():
+                self._fill(part, self.filling[part.kind].texts, name, texts)
+        table.release(column)
+        limits.FEATURES.check(sum(len(c.ids) * len(c.features) for c in self.filling), "The graph")
+        limits.NODE_CELLS.check(sum(len(c.ids) * len(c.texts) for c in self.filling), "The graph")
+
+    def _take_numbers(self, column: str, name: str) -> list[_Part]:
+        """Returns the parts for which the column is text, or text as well."""
+        table, role, stated = self.table, self.table.roles[column], h.declared_role(column)
+        parsed = numbers_in(table, column, self.decimal)
+        insisted = column in self.chosen or stated is not None
+        may_be_text = self.is_narrow and not stated and not name.endswith("]")
+        as_text, is_used = [], insisted
+        for part in self.parts:
+            columns, values = self.filling[part.kind], parsed.values[part.rows]
+            if not _all_numbers(table, column, parsed, part.rows, insisted):
+                as_text.append(part)
+                continue
+            if not (given := int(np.count_nonzero(values == values))):
+                continue
+            if role is Role.FEATURE:
+                needs_mean = not part.is_whole or given < len(values)
+                kind = np.float64 if needs_mean else np.float32
+                self._fill(part, columns.features, name, values.astype(kind, copy=False))
+                columns.required |= {name} if insisted else set()
+                columns.exported |= stated is Role.FEATURE
+            else:
+                self._fill(part, columns.axes, role, values)
+            is_dense = insisted or 2 * given >= len(columns.ids)
+            is_used |= is_dense or role is not Role.FEATURE
+            if not is_dense or (may_be_text and _are_few(values)):
+                as_text.append(part)
+        table.roles[column] = role if is_used else Role.ATTRIBUTE
+        return as_text
+
+    def _fill(
+        self, part: _Part, held: dict[str, np.ndarray], name: str, values: np.ndarray
+    ) -> None:
+        if (rival := self.filling[part.kind].fill(held, name, part, values)) is not None:
             raise InputError(
-                f"{table.name}: the {places.types[part.kind]} {rival!r} is listed twice with "
+                f"{self.table.name}: the {self.types[part.kind]} {rival!r} is listed twice with "
                 f"different values of {name!r}. Give each node its own id, choose another id "
                 "column (--role COLUMN=id), or skip this one (--role COLUMN=skip)."
             )
-
-    if (column := table.column_with(Role.NAME)) and not all(part.is_whole for part in parts):
-        for part in parts:
-            fill(part, {}, column, _texts(table, column, part.rows))
-    for column in table.columns_with(*_NUMERIC, Role.ATTRIBUTE):
-        if column == "id" and h.OWN in register.spaces:
-            continue
-        role, stated = table.roles[column], h.declared_role(column)
-        name = column.partition(":")[2] if stated else h.plain(column)
-        parsed = numbers_in(table, column, decimal) if role in _NUMERIC else None
-        insisted, is_used = column in chosen or stated is not None, False
-        may_be_text = not stated and len(numeric) <= _MOST_COLUMNS_AS_TEXT and name[-1:] != "]"
-        for part in parts:
-            columns = filling[part.kind]
-            are_numbers = parsed is not None and _all_numbers(
-                table, column, parsed, part.rows, insisted
-            )
-            if parsed is not None and are_numbers:
-                values = parsed.values[part.rows]
-                if given := int(np.count_nonzero(values == values)):
-                    if role is Role.FEATURE:
-                        is_final = part.is_whole and given == len(values)  # no mean is needed
-                        kind = np.float32 if is_final else np.float64
-                        fill(part, columns.features, name, values.astype(kind, copy=False))
-                    else:
-                        fill(part, columns.axes, role, values)
-                    columns.required |= {name} if insisted else set()
-                    columns.exported |= stated is Role.FEATURE
-                    is_used |= role is not Role.FEATURE or 2 * given >= len(columns.ids)
-                is_few = may_be_text and _are_few(values)
-                if not is_few and (insisted or 2 * given >= len(columns.ids)):
-                    continue
-            texts = _texts(table, column, part.rows)
-            if not is_missing(texts).all():
-                fill(part, columns.texts, name, texts)
-        table.release(column)
-        limits.FEATURES.check(sum(len(c.ids) * len(c.features) for c in filling), "The graph")
-        limits.NODE_CELLS.check(sum(len(c.ids) * len(c.texts) for c in filling), "The graph")
-        if parsed is not None and not is_used and not insisted:
-            table.roles[column] = Role.ATTRIBUTE
 
 
 def _texts(table: Table, column: str, rows: Rows = ALL) -> np.ndarray:

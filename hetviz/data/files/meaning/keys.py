@@ -76,18 +76,15 @@ def _infer_links(table: Table, key: str | None, owners: list[Owner], makes_types
     is_catalogue = linked and len(table) >= _ENOUGH_ROWS
     is_catalogue = is_catalogue and not any(_repeats(table, c) for c in (*table.links, *loose))
     if key is None and len(loose) + len(linked) == 2 and not is_catalogue:
-        own_types = [nouns[column] for column in loose if not h.PEERS & {*h.words(column)}]
+        # In `user_id, friend_id`, a friend is whatever a user is.
+        peers = [column for column in loose if h.PEERS & {*h.words(column)}]
+        others = [nouns[column] for column in loose if column not in peers]
+        has_no_list = makes_types and all(owner.noun for owner in owners)  # such as nodes.csv
+        kind = others[0] if others and has_no_list else ""
         for column in loose:
-            if nouns[column] in own_types:
-                table.links[column] = Link()
-            elif linked:  # `user_id, friend_id`
-                table.links[column] = Link(table=linked[0])
-            else:
-                table.links[column] = Link(
-                    own_types[0]
-                    if own_types and makes_types and all(o.noun for o in owners)
-                    else ""
-                )
+            table.links[column] = (
+                Link(kind, table=next(iter(linked), None)) if column in peers else Link()
+            )
     elif makes_types and (key or linked or len(loose) > 2):
         table.links |= {column: Link() for column in loose if _repeats(table, column)}
 
@@ -100,6 +97,7 @@ def _repeats(table: Table, column: str) -> bool:
 def _settle(table: Table, key: str | None, is_pointed_to: bool) -> None:
     chosen = chosen_roles(table)
     links = [c for c in table.columns if c in table.links and chosen.get(c, Role.LINK) is Role.LINK]
+    # A key of several columns was given one more, named `a+b`.
     parts = {part for column in links for part in column.split("+")}.intersection(table.columns)
     rest = [
         column
@@ -107,36 +105,40 @@ def _settle(table: Table, key: str | None, is_pointed_to: bool) -> None:
         if column not in (key, *links, *parts)
         and not (h.names_a_time(column) or h.is_row_number(column))
     ]
-    may_be_edges = table.kind is not Kind.NODES and not is_pointed_to and key not in links
-    if may_be_edges and len(links) == 2:
-        ends = {column: role for column, role in h.end_roles(links).items() if role in _ENDS}
-        only_counts = (
-            key is not None and h.is_generic(key) and not rest
-        )  # a bare `id` for each pair
-        if key is None or only_counts or (ends and not any(map(h.is_name, rest))):
-            table.kind = Kind.EDGES
-            table.roles = dict.fromkeys(parts, Role.SKIP) | (
-                ends or dict(zip(links, _ENDS, strict=True))
-            )
-    if may_be_edges and len(links) == 1 and key is None and table.kind is None:
-        link = table.links[links[0]]
-        if link.table and table.is_unique(links[0]) and link.column in (None, *link.table.key):
-            return _extend(table, links[0], link.table)
-        if len(rest) == 1 and not looks_numeric(table, rest[0]):  # `film_id, genre`
-            table.kind, table.roles = Kind.EDGES, {links[0]: Role.SOURCE, rest[0]: Role.TARGET}
-            table.links[rest[0]] = Link("_".join(h.words(rest[0])) or rest[0], separator="")
-    if table.kind is Kind.EDGES:
-        for end, name in product(table.columns_with(*_ENDS), filter(h.is_name, rest)):
+    is_free = table.kind is not Kind.NODES and not is_pointed_to and key not in links
+    if is_free and len(links) == 2 and (ends := _ends_of_pairs(key, links, rest)):
+        table.kind, table.roles = Kind.EDGES, dict.fromkeys(parts, Role.SKIP) | ends
+        for end, name in product(links, filter(h.is_name, rest)):
             if h.same_noun(h.key_noun(end), h.noun(name)):  # `drug_id` and `drug_name`
-                table.roles[name] = Role(f"{table.roles[end]}_name")
-        return None
-    if key and key in links:  # each row is a node of its own, and stands for one in another table
-        key = table.add_column("id", table.columns[key])
-    key = key or table.add_column("row", row_numbers(len(table), 1))
-    table.kind = Kind.NODES
-    table.roles = dict.fromkeys((*table.key, *parts), Role.ATTRIBUTE)
-    table.roles |= {key: Role.ID} | dict.fromkeys(links, Role.LINK)
-    return None
+                table.roles[name] = Role(f"{ends[end]}_name")
+    elif is_free and len(links) == 1 and key is None and table.kind is None:
+        _settle_details(table, links[0], rest)
+    if table.kind is not Kind.EDGES and not table.partial:
+        if key and key in links:  # each row is a node, and also stands for one in another table
+            key = table.add_column("id", table.columns[key])
+        key = key or table.add_column("row", row_numbers(len(table), 1))
+        table.kind = Kind.NODES
+        table.roles = dict.fromkeys((*table.key, *parts), Role.ATTRIBUTE)
+        table.roles |= {key: Role.ID} | dict.fromkeys(links, Role.LINK)
+
+
+def _ends_of_pairs(key: str | None, links: list[str], rest: list[str]) -> dict[str, Role]:
+    """Empty if the rows of a table with two links are things in their own right."""
+    ends = {column: role for column, role in h.end_roles(links).items() if role in _ENDS}
+    has_bare_id = key is not None and h.is_generic(key) and not rest
+    if key is None or has_bare_id or (ends and not any(map(h.is_name, rest))):
+        return ends or dict(zip(links, _ENDS, strict=True))
+    return {}
+
+
+def _settle_details(table: Table, column: str, rest: list[str]) -> None:
+    """A table with one link and no key of its own says more about the rows of another."""
+    link = table.links[column]
+    if link.table and table.is_unique(column) and link.column in (None, *link.table.key):
+        _extend(table, column, link.table)
+    elif len(rest) == 1 and not looks_numeric(table, rest[0]):  # `film_id, genre`
+        table.kind, table.roles = Kind.EDGES, {column: Role.SOURCE, rest[0]: Role.TARGET}
+        table.links[rest[0]] = Link("_".join(h.words(rest[0])) or rest[0], separator="")
 
 
 def _extend(table: Table, column: str, other: Table) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import pairwise
+from typing import NamedTuple
 
 from hetviz.data.files import headings as h
 from hetviz.data.files.meaning import shapes
@@ -20,51 +21,77 @@ class _Naming(IntEnum):
     SAME = 3  # the heading of the table's own key
 
 
-def reference(table: Table, column: str, owners: Sequence[Owner]) -> Link | None:
+class _Column(NamedTuple):
+    """A column that may be a key, with a sample of its values."""
+
+    table: Table
+    heading: str
+    is_whole: bool
+    cells: list[str]
+    separator: str
+    entries: list[str]  # of the cells, if they are lists
+
+
+class _Match(NamedTuple):
+    naming: _Naming
+    share: float  # of the sample that was found
+    link: Link
+
+
+def reference(table: Table, heading: str, owners: Sequence[Owner]) -> Link | None:
     """The link to the table that fits best, if any does."""
-    is_key, is_whole = h.is_key(column), looks_whole(table, column)
-    cells = table.sample(column)
+    is_whole, cells = looks_whole(table, heading), table.sample(heading)
     separator = "" if is_whole else shapes.likely_separator(cells)
     entries = [entry for cell in cells for entry in shapes.entries(cell, separator)]
-    seen = {*cells, *entries, *(cell.removesuffix(".0") for cell in cells)}
-    found: list[tuple[bool, int, float, Link]] = []
-    for owner in owners:
-        naming = _naming(table, column, owner, is_whole)
-        may_hold = owner.is_primary and (is_key or not is_whole) and not owner.ids.isdisjoint(seen)
-        if not naming and not may_hold:
-            continue
-        if not naming and is_whole and not owner.holds_beyond_chance(entries):
-            continue
-        whole_share = owner.share_of(cells)
-        share = max(whole_share, owner.share_of(entries)) if separator else whole_share
-        if naming >= _Naming.NOUN:  # a sample of a database may lack most of what is pointed to
-            fits = is_key or share >= (0.9 if is_whole else 0.5)
-        elif naming:
-            fits = share >= 0.9
-        elif is_whole or owner.is_whole:
-            fits = is_whole or (is_key and owner.holds_beyond_chance(entries))
-        else:  # texts are not among ids by chance, unless they are single letters
-            fits = share >= 0.9 and (len(cells) > 1 or is_key) and max(map(len, cells)) > 1
-        if fits:
-            key = None if owner.is_primary else owner.key
-            link = Link(table=owner.table, column=key, separator=separator * (share > whole_share))
-            found.append((share > 0, naming, share, link))
-        is_other = naming >= _Naming.NOUN and not share and owner.table is not table
-        if is_other and owner.by_name and (share := owner.by_name.share_of(entries)) >= 0.5:
-            found.append((True, naming, share, Link(table=owner.table, column=owner.by_name.key)))
-    return max(found, key=lambda each: each[:3])[3] if found else None
+    column = _Column(table, heading, is_whole, cells, separator, entries)
+    matches = [match for owner in owners if (match := _match(column, owner))]
+    best = max(matches, key=lambda m: (m.share > 0, m.naming, m.share), default=None)
+    return best.link if best else None
+
+
+def _match(column: _Column, owner: Owner) -> _Match | None:
+    naming = _naming(column.table, column.heading, owner, column.is_whole)
+    if not naming and not _values_tell(column, owner):
+        return None
+    as_they_are = owner.share_of(column.cells)
+    share = max(as_they_are, owner.share_of(column.entries))
+    is_named = naming >= _Naming.NOUN
+    if is_named and not share and owner.table is not column.table and (names := owner.by_name):
+        by_name = _Match(
+            naming, names.share_of(column.entries), Link(table=owner.table, column=names.key)
+        )
+        if by_name.share >= 0.5:
+            return by_name
+    if is_named and h.is_key(column.heading):
+        needed = 0.0  # a sample of a database may lack most of what is pointed to
+    else:
+        needed = 0.5 if is_named and not column.is_whole else 0.9
+    key = None if owner.is_primary else owner.key
+    link = Link(table=owner.table, column=key, separator=column.separator * (share > as_they_are))
+    return _Match(naming, share, link) if share >= needed else None
+
+
+def _values_tell(column: _Column, owner: Owner) -> bool:
+    """Whether values that are among a table's ids would be enough, under any heading."""
+    is_key = h.is_key(column.heading)
+    if not owner.is_primary or h.first_of(h.NAMES, [column.heading]):
+        return False
+    if owner.table is column.table and column.cells == column.table.sample(owner.key):  # a copy
+        return False
+    if column.is_whole or owner.is_whole:
+        return is_key and owner.holds_beyond_chance(column.entries)
+    # Texts are not among ids by chance, unless they are single letters.
+    if max(map(len, column.cells)) < 2 or owner.ids.isdisjoint((*column.cells, *column.entries)):
+        return False
+    return is_key or len(column.table.cells(column.heading).values) > 1
 
 
 def _naming(table: Table, column: str, owner: Owner, is_whole: bool) -> _Naming:
     noun, all_words = h.key_noun(column, weak=True), h.words(column)
     words = noun.split() or [word for word in all_words if word != "name"]
     is_own = owner.table is table
-    if (
-        is_own
-        and owner.is_primary
-        and h.PEERS & {*all_words}
-        and (noun or not h.may_measure(column) or not is_whole)
-    ):
+    is_amount = is_whole and not noun and h.may_measure(column)  # such as `follower_count`
+    if is_own and owner.is_primary and h.PEERS & {*all_words} and not is_amount:
         return _Naming.HINT
     is_count = is_whole and not noun and h.is_plural(column)
     if not words or is_count or (is_own and not noun):
