@@ -238,7 +238,7 @@ def check_m13(p):
 
 
 def ranks(p):
-    for table in p.picture.split("<table>")[1:]:
+    for table in p.picture.split("<table")[1:]:
         rows = [row for row in table.split("</table>")[0].split("<tr")[1:] if "q-tag" not in row]
         scores = [float(re.findall(r"<td>([\d.]+)</td>", row)[0]) for row in rows]
         own = next(score for score, row in zip(scores, rows, strict=True) if "★" in row)
