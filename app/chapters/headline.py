@@ -19,7 +19,7 @@ View = Explanation[Any]
 
 
 def _has_topics(view: View) -> bool:
-    return view.run.topic_names(view.node.type, view.layer) is not None
+    return view.run.network.output_names(view.node.type, view.layer) is not None
 
 
 def question(view: View) -> Html:

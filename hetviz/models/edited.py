@@ -26,12 +26,8 @@ class EditedNetwork:
     """Layers are counted from 1, and 0 is the input. Nothing is computed until it is asked for."""
 
     def __init__(self, network: "Network", scene: Scene) -> None:
-        self.network, self.scene, self.graph, self.spec = (
-            network,
-            scene,
-            network.graph,
-            network.spec,
-        )
+        self.network, self.scene = network, scene
+        self.graph, self.spec = network.graph, network.spec
         self.model, self.weights = network.spec.name, network.weights
         self.layers, self.wiring = network.layers_under(scene), network.wiring_under(scene)
         self.edited_features = {(self.graph.find(v), column): x for v, column, x in scene.feature}
@@ -110,14 +106,11 @@ class EditedNetwork:
         inputs = self.dimension_names(node.type, layer - 1)
         return self.spec.equation(self.layers[layer - 1], self.trace(node, layer), inputs)
 
-    def topic_names(self, node_type: str, layer: int) -> tuple[str, ...] | None:
-        return self.network.output_names(node_type, layer)
-
     def dimension_names(self, node_type: str, layer: int) -> tuple[str, ...]:
         """The names of a layer's output numbers."""
         if layer > 0:
             width = self.layers[layer - 1].width
-            return self.topic_names(node_type, layer) or numbered("dim ", width)
+            return self.network.output_names(node_type, layer) or numbered("dim ", width)
         if (projection := self.network.after_edits) is not None:
             return numbered("h", projection.width)
         return self.network.feature_names(node_type)

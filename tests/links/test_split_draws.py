@@ -7,7 +7,7 @@ from hetviz.graph import Split
 from hetviz.links.leaks import giveaways
 from hetviz.links.splits import split_links
 from hetviz.scene import Scene
-from hetviz.topics.links.training import settings_of, split_of
+from hetviz.topics.links.training import settings_of
 from hetviz.training.links.task import LinkPrediction
 
 GRAPH = hetviz.load("academic")
@@ -24,5 +24,5 @@ def test_each_draw_hides_other_edges_in_equal_numbers_and_leaks_none():
 
 def test_the_page_and_its_run_share_the_draw_and_the_seed_leaves_it_alone():
     settings = settings_of(GRAPH, Scene(split_draw=3, seed=8, leak=True))
-    for split in (split_of(GRAPH, settings), LinkPrediction(GRAPH, settings).split):
+    for split in (settings.split_of(GRAPH), LinkPrediction(GRAPH, settings).split):
         assert np.array_equal(split.parts, split_links(GRAPH, draw=3).parts)

@@ -19,7 +19,6 @@ from hetviz.topics.links.training import (
     constant_snapshot,
     is_quick,
     settings_of,
-    split_of,
 )
 from hetviz.training.links.saving import link_model_from_bytes
 from hetviz.training.links.settings import LinkSettings
@@ -174,7 +173,7 @@ def study_of(frame: Frame, visit: Visit) -> LinkStudy:
     loaded, jobs = None, dict.fromkeys(runs)
     if kept and all(getattr(scene, f) == x for f, x in kept.menus.items()):
         settings, loaded = kept.settings, kept.snapshot
-    split = split_of(graph, settings)
+    split = settings.split_of(graph)
     if loaded is None:
         jobs = _jobs(frame, visit, runs)
     question = question_of(split, scene)

@@ -157,7 +157,7 @@ class SceneFacts:
 
     @property
     def split(self) -> LinkSplit:
-        return link_training.split_of(self.graph, link_training.settings_of(self.graph, self.scene))
+        return link_training.settings_of(self.graph, self.scene).split_of(self.graph)
 
     @property
     def edges_for(self) -> dict[str, int]:

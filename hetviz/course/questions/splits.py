@@ -55,8 +55,8 @@ def _role(split: LinkSplit, edge: Edge) -> Role:
     return role
 
 
-def _role_line(edge: Edge, role: Role, label: str = "") -> Line:
-    return Line(edge, Stroke(ROLE_NAMES[role], ROLE_COLOURS[role], _DASHES[role]), "bold", label)
+def _role_line(edge: Edge, role: Role) -> Line:
+    return Line(edge, Stroke(ROLE_NAMES[role], ROLE_COLOURS[role], _DASHES[role]), "bold")
 
 
 def _fact(graph: Graph, edge: Edge) -> Html:

@@ -23,7 +23,7 @@ def dimension_columns(view: Explanation[Any]) -> list[Column]:
 
 def add_output(table: Table, view: Explanation[Any], label: Child, exact: bool, tab: str) -> None:
     """The output, whose numbers open `tab`, and under it the ghost with the difference."""
-    named = view.run.topic_names(view.node.type, view.layer)
+    named = view.run.network.output_names(view.node.type, view.layer)
     best = winners(view.trace.output) if named else []
     output = view.trace.output.tolist()
     span = len(table.columns) - len(output)

@@ -48,10 +48,6 @@ def settings_of(graph: Graph, scene: Scene) -> LinkSettings:
     return replace(defaults, leak=scene.leak, seed=scene.seed, split_draw=scene.split_draw)
 
 
-def split_of(graph: Graph, settings: LinkSettings) -> LinkSplit:
-    return settings.split_of(graph)
-
-
 @cached_on_first_argument(8)
 def _defaults(
     graph: Graph,

@@ -82,7 +82,7 @@ def _mix(graph: Graph, scene: Scene) -> Mix:
         shown[-1] = asked
     unpadded = [r for r in shown if projection.weight[r.source].shape[1] >= WIDTH]
     watched = asked or (unpadded or shown or relations)[0]
-    topics = run.topic_names(target.type, 1)
+    topics = run.network.output_names(target.type, 1)
     return Mix(graph, relations, projection, full, mixed, trace, full_trace, shown, watched, topics)
 
 

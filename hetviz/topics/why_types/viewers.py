@@ -15,22 +15,22 @@ _PARTS = ("test", "train", "valid", "train", "train")  # Viewers A and B are nev
 
 
 @cache
-def viewers_graph(types_matter: bool, pairs: int = PAIRS) -> Graph:
+def viewers_graph(types_matter: bool) -> Graph:
     """Pairs of viewers with equal features, who share two films and disagree on both.
 
     Where types matter, a viewer's label is the genre of the liked film. Elsewhere it is the genre
     that the two films have more of, whichever was liked. The first pair is viewers A and B.
     """
     rng = np.random.default_rng(0)
-    scary = rng.uniform(0, 1, (pairs, 2))
+    scary = rng.uniform(0, 1, (PAIRS, 2))
     if types_matter:
         scary = np.stack([0.6 + 0.4 * scary[:, 0], 0.4 * scary[:, 1]], 1)
         scary[0] = 1, 0
-        is_horror = np.tile([True, False], pairs)
+        is_horror = np.tile([True, False], PAIRS)
     else:
         scary[0] = 1, 0.8
         is_horror = (scary.mean(1) > 0.5).repeat(2)
-    rows = np.arange(2 * pairs)
+    rows = np.arange(2 * PAIRS)
     viewers = (*TWINS, *(f"viewer {row}" for row in rows[2:]))
     films = ("Alien", "Amélie" if types_matter else "Jaws", *(f"film {row}" for row in rows[2:]))
     genres = np.stack([scary.ravel(), 1 - scary.ravel()], 1).astype(np.float32)

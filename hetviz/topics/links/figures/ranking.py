@@ -41,10 +41,8 @@ def _place_among(
     return first if first == last else f"{first:,}–{last:,}"
 
 
-def candidates(
-    ranking: CandidateRanking, question: LinkQuestion, filtered: bool, most: int = MOST_ROWS
-) -> Html:
-    graph, places = ranking.split.graph, _places(ranking, question, most)
+def candidates(ranking: CandidateRanking, question: LinkQuestion, filtered: bool) -> Html:
+    graph, places = ranking.split.graph, _places(ranking, question, MOST_ROWS)
     palette = palette_of(graph)
     struck = ranking.known & filtered
     if question.answer:

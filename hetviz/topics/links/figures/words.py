@@ -30,10 +30,10 @@ METRICS = {
 }
 
 
-def role(which: Role, text: str | None = None) -> Html:
+def role(which: Role) -> Html:
     return el(
         f"span.role.{which.name.lower()}",
-        text or ROLE_NAMES[which],
+        ROLE_NAMES[which],
         style=f"--c:{ROLE_COLOURS[which]}",
         data_tip=_ROLE_TIPS[which],
         data_link=role_link(which),
