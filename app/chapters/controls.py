@@ -1,6 +1,6 @@
 """Controls as markup. Each carries the action that it sends."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from hetviz.figures.html import Child, Html, action, el, setting
@@ -83,14 +83,18 @@ def popover(label: Child, *content: Child) -> Html:
     return el("details.popover", el("summary", label), el("div", content))
 
 
-def tab_bar(titles: Mapping[str, str], chosen: str) -> Html:
+def tab_bar(
+    titles: Mapping[str, str],
+    chosen: str,
+    opening: Callable[[str], str] = lambda name: setting(tab=name),
+) -> Html:
     buttons = (
         el(
             "button",
             title,
             role="tab",
             aria_selected=str(name == chosen).lower(),
-            data_do=setting(tab=name),
+            data_do=opening(name),
         )
         for name, title in titles.items()
     )

@@ -2,7 +2,7 @@
 
 import math
 
-from chapters.controls import choice, number_box, primary, slider
+from chapters.controls import choice, number_box, primary, slider, tab_bar
 from chapters.shell import assemble, shown
 from hetviz.errors import InputError, listing, unknown
 from hetviz.figures.html import Child, Html, action, el, join, setting
@@ -113,17 +113,8 @@ def _next_puzzle(scene: Scene) -> Html:
 
 
 def _puzzles(scene: Scene) -> Html:
-    tabs = (
-        el(
-            "button",
-            puzzle.title,
-            role="tab",
-            aria_selected=str(name == scene.puzzle).lower(),
-            data_do=facts.choosing(scene.scorer, name, name == scene.puzzle),
-        )
-        for name, puzzle in PUZZLES.items()
-    )
-    return el("div.tabs", tabs, role="tablist")
+    titles, chosen = {name: puzzle.title for name, puzzle in PUZZLES.items()}, scene.puzzle
+    return tab_bar(titles, chosen, lambda name: facts.choosing(scene.scorer, name, name == chosen))
 
 
 def _legend(plane: Plane) -> Html:

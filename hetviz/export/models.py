@@ -15,6 +15,7 @@ from hetviz.graph import Graph, Node, Relation, Wiring
 from hetviz.layers import Layer
 from hetviz.layers.routes import MetapathWiring
 from hetviz.metapaths import label
+from hetviz.models import SPECS
 from hetviz.training.classifier import Classifier, split_for
 from hetviz.training.features import plan_inputs
 from hetviz.training.labels import Labels
@@ -41,7 +42,7 @@ def program_of(stack: Stack, node: Node, depth: int, output: Tensor) -> Program:
     keys = Keys(stack.inputs)
     owners, edges, notes = _edge_types(stack, keys)
     model = "mlp" if stack.model == "rgcn" and not edges else stack.model
-    one_hot = model == "rgcn" and all(each.is_one_hot for each in stack.inputs.values())
+    one_hot = SPECS[model].reads_ids and all(each.is_one_hot for each in stack.inputs.values())
     inputs = {keys.types[t]: i if one_hot else i.spelt_out() for t, i in stack.inputs.items()}
     layers = [
         translate(layer, keys, owners, one_hot and not place)

@@ -49,7 +49,7 @@ def spots(graph: Graph) -> dict[Node, Spot]:
             for n in graph.nodes.values()
         ]
     )
-    points = _unit(given if np.isfinite(given).all() else _completed(given, ends))
+    points = on_unit_square(given if np.isfinite(given).all() else _completed(given, ends))
     sides, collides = _label_sides(points * STAGE, widths, ends)
     if collides:
         points = _on_grid(points)
@@ -58,7 +58,7 @@ def spots(graph: Graph) -> dict[Node, Spot]:
     return {node: Spot(x, y, side) for node, (x, y), side in placed}
 
 
-def _unit(points: np.ndarray) -> np.ndarray:
+def on_unit_square(points: np.ndarray) -> np.ndarray:
     extent = np.ptp(points, axis=0)
     return np.where(extent > 0, (points - points.min(0)) / np.where(extent > 0, extent, 1), 0.5)
 
@@ -70,7 +70,7 @@ def _completed(given: np.ndarray, ends: list[tuple[int, int]]) -> np.ndarray:
     network: nx.Graph[int] = nx.empty_graph(len(given))
     network.add_edges_from(ends)
     placed = np.flatnonzero(np.isfinite(given).all(1)).tolist()
-    known = dict(zip(placed, _unit(given[placed]), strict=True)) if placed else None
+    known = dict(zip(placed, on_unit_square(given[placed]), strict=True)) if placed else None
     layout = nx.spring_layout(network, pos=known, fixed=placed or None, seed=0, iterations=200)
     return np.array(list(layout.values()))
 
@@ -80,8 +80,8 @@ def _on_grid(points: np.ndarray) -> np.ndarray:
     from scipy.optimize import linear_sum_assignment
 
     row, column = np.divmod(np.arange(GRID_ROWS * GRID_COLUMNS), GRID_COLUMNS)
-    cells = _unit(np.stack([column + 0.2 * (row % 3), row + 0.12 * (column % 2)], 1))
-    evenly = _unit(points.argsort(0).argsort(0))  # springs crowd the middle; ranks do not
+    cells = on_unit_square(np.stack([column + 0.2 * (row % 3), row + 0.12 * (column % 2)], 1))
+    evenly = on_unit_square(points.argsort(0).argsort(0))  # springs crowd the middle; ranks do not
     _, chosen = linear_sum_assignment(((evenly[:, None] - cells) ** 2).sum(-1))
     return cells[chosen]
 

@@ -7,6 +7,7 @@ import numpy as np
 from jaxtyping import Float
 
 from hetviz.explain.projection import Axes
+from hetviz.figures.layout import on_unit_square
 
 _SOFTNESS = 0.12  # a neighbour whose cosine is this much lower attracts e times less
 _STEPS, _MOMENTUM = 400, 0.8
@@ -20,7 +21,7 @@ def neighbour_map(directions: Float[np.ndarray, "points d"]) -> Float[np.ndarray
     points = Axes.fitted(directions).project(directions)
     points = points + 0.01 * np.stack([np.cos(spiral), np.sin(spiral)], 1)
     if count < 3:
-        return _on_unit_square(points)
+        return on_unit_square(points)
     others = 1 - np.eye(count)
     wanted = np.exp(directions @ directions.T / _SOFTNESS) * others
     wanted /= wanted.sum(1, keepdims=True)
@@ -32,7 +33,7 @@ def neighbour_map(directions: Float[np.ndarray, "points d"]) -> Float[np.ndarray
         pull = (wanted - near / near.sum()) * near
         velocity = _MOMENTUM * velocity - count / 2 * np.einsum("ij,ijk->ik", pull, gaps)
         points = points + velocity
-    return _on_unit_square(_parted(_on_unit_square(points)))
+    return on_unit_square(_parted(on_unit_square(points)))
 
 
 def _parted(points: np.ndarray) -> np.ndarray:
@@ -41,8 +42,3 @@ def _parted(points: np.ndarray) -> np.ndarray:
         lengths = np.linalg.norm(gaps, axis=-1, keepdims=True)
         points = points + (gaps / (lengths + 1e-12) * (_CLEARANCE - lengths).clip(0)).sum(1) / 2
     return points
-
-
-def _on_unit_square(points: np.ndarray) -> np.ndarray:
-    extent = np.ptp(points, axis=0)
-    return np.where(extent > 0, (points - points.min(0)) / np.where(extent > 0, extent, 1), 0.5)

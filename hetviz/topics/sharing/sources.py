@@ -35,11 +35,9 @@ def trained_on_links(graph: Graph, settings: LinkSettings) -> Training:
     for _ in run:
         yield
     model = run.model_at(settings.epochs)
-    assert model.encoder is not None
 
     def answer(part: Split) -> tuple[float, np.ndarray]:
         ranks = model.ranks(part)
         return ranks.metrics()["mrr"], ranks.ranks()
 
-    layers = [layer for layer in model.encoder.layers if isinstance(layer, RGCNLayer)]
-    return Trained(layers, list(graph.wiring().edges), "MRR", answer)
+    return Trained(model.rgcn_layers(), list(graph.wiring().edges), "MRR", answer)
