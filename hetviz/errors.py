@@ -1,7 +1,7 @@
 """The one error that a user's mistake raises."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import islice
 
 
@@ -13,6 +13,11 @@ def listing(names: Iterable[str], most: int = 8) -> str:
     """The first few names, for use in a message."""
     shown = list(islice(names, most + 1))
     return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
+
+
+def check_known(kind: str, name: object, known: Collection[str]) -> None:
+    if name not in known:
+        raise unknown(kind, str(name), known)
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

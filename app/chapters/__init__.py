@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
 
-from hetviz.errors import unknown
+from hetviz.errors import check_known, unknown
 
 _LOADING = threading.Lock()
 
@@ -61,6 +61,5 @@ CHAPTERS = {
 
 
 def chapter_at(path: str) -> Chapter:
-    if path not in CHAPTERS:
-        raise unknown("page", path, CHAPTERS)
+    check_known("page", path, CHAPTERS)
     return CHAPTERS[path]

@@ -4,7 +4,7 @@ import math
 
 from chapters.controls import choice, number_box, primary, slider, tab_bar
 from chapters.shell import assemble, shown
-from hetviz.errors import InputError, listing, unknown
+from hetviz.errors import InputError, check_known, listing
 from hetviz.figures.html import Child, Html, action, el, join, setting
 from hetviz.links.scores import score_named
 from hetviz.scene import Scene
@@ -172,8 +172,7 @@ def _number(value: object) -> float:
 
 def _plane_with(visit: Visit, name: str) -> Plane:
     plane = plane_of(visit.scene)
-    if name not in plane.places:
-        raise unknown("point", name, plane.places)
+    check_known("point", name, plane.places)
     return plane
 
 

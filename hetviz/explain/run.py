@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from hetviz.caching import cached_on_first_argument
-from hetviz.errors import InputError, unknown
+from hetviz.errors import InputError, check_known
 from hetviz.explain.presets import LayerValues, stored_values, topics, weights_of
 from hetviz.graph import Graph, NodeSet
 from hetviz.graph.wiring import Rows
@@ -29,8 +29,7 @@ def run_of(graph: Graph, model: ModelName, scene: Scene) -> EditedNetwork:
 
 
 def network_of(graph: Graph, model: ModelName, scene: Scene) -> Network:
-    if model not in MODELS:
-        raise unknown("model", model, MODELS)
+    check_known("model", model, MODELS)
     return _filled(graph, model, scene.only(*MODEL))
 
 

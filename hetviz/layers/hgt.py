@@ -11,7 +11,7 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hetviz.errors import unknown
+from hetviz.errors import check_known
 from hetviz.graph import Node, Relation, Wiring
 from hetviz.layers.base import (
     Code,
@@ -126,8 +126,7 @@ class HGTLayer(Layer):
         layer_norm: bool = False,
     ) -> None:
         super().__init__()
-        if softmax not in SOFTMAXES:
-            raise unknown("softmax", softmax, SOFTMAXES)
+        check_known("softmax", softmax, SOFTMAXES)
         relations, k = tuple(relations), head_width(width, heads)
         self.width, self.heads, self.softmax = width, heads, softmax
         self.k = k

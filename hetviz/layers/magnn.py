@@ -8,7 +8,7 @@ from jaxtyping import Float
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hetviz.errors import InputError, unknown
+from hetviz.errors import InputError, check_known
 from hetviz.graph import Relation
 from hetviz.layers.base import Code, Features
 from hetviz.layers.kernels.routes import route_operators
@@ -52,8 +52,7 @@ class MAGNNLayer(MetapathLayer):
         elu: bool = True,
     ) -> None:
         super().__init__()
-        if encoder not in INSTANCE_ENCODERS:
-            raise unknown("encoder", encoder, INSTANCE_ENCODERS)
+        check_known("encoder", encoder, INSTANCE_ENCODERS)
         if heads < 1:
             raise InputError(f"MAGNN needs at least one head, not {heads}.")
         if encoder == "rotation" and width % 2:

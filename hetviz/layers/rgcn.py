@@ -8,7 +8,7 @@ import torch
 from jaxtyping import Float, Int, Shaped
 from torch import Tensor
 
-from hetviz.errors import InputError, unknown
+from hetviz.errors import InputError, check_known
 from hetviz.graph import Node, Relation, Wiring
 from hetviz.layers.base import Code, Features, Layer, Neighbours, neighbourhood
 from hetviz.layers.decomposition import BasisWeights, BlockWeights, relation_weights
@@ -76,8 +76,7 @@ class RGCNLayer(Layer):
         blocks: int | None = None,
     ) -> None:
         super().__init__()
-        if normalisation not in NORMALISATIONS:
-            raise unknown("normalisation", normalisation, NORMALISATIONS)
+        check_known("normalisation", normalisation, NORMALISATIONS)
         self.width, self.normalisation, self.relu = width, normalisation, relu
         self.self_weight = Owned({t: glorot(generator, width, d) for t, d in widths.items()})
         d_in = {r: widths[r.source] for r in relations}

@@ -8,7 +8,7 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor
 
-from hetviz.errors import InputError, unknown
+from hetviz.errors import InputError, check_known
 from hetviz.graph import Edge, Relation, Split
 from hetviz.graph.wiring import Rows
 from hetviz.links.embedding import Embedding
@@ -26,8 +26,7 @@ PerQuery = Float[np.ndarray, " queries"]
 
 def tie_share(ties: Ties) -> float:
     """How much of each tied rival counts as ahead: rank = 1 + higher + share × tied."""
-    if ties not in TIES:
-        raise unknown("tie rule", ties, TIES)
+    check_known("tie rule", ties, TIES)
     return {"optimistic": 0.0, "realistic": 0.5, "pessimistic": 1.0}[ties]
 
 

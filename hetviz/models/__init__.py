@@ -1,6 +1,6 @@
 """The kinds of model, by name. Imports no torch."""
 
-from hetviz.errors import unknown
+from hetviz.errors import check_known, unknown
 from hetviz.models.gcn import GCN
 from hetviz.models.han import HAN
 from hetviz.models.hgt import HGT
@@ -16,8 +16,7 @@ SPECS: dict[str, ModelSpec] = {
 
 
 def spec_named(name: str) -> ModelSpec:
-    if name not in SPECS:
-        raise unknown("model", str(name), SPECS)
+    check_known("model", name, SPECS)
     return SPECS[name]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hetviz.caching import cached_on_first_argument
-from hetviz.errors import unknown
+from hetviz.errors import check_known
 from hetviz.graph import Graph, NodeSet, Relation, Wiring
 from hetviz.training.label_copies import LabelCopies, label_copies
 from hetviz.training.labels import Labels, labels_of
@@ -99,8 +99,7 @@ def wiring_for(graph: Graph, settings: Settings) -> Wiring:
 @cached_on_first_argument(4)
 def _arrows(graph: Graph, inverses: bool, without: tuple[str, ...]) -> Wiring:
     for name in without:
-        if name not in graph.relation_names:
-            raise unknown("relation", name, graph.relation_names)
+        check_known("relation", name, graph.relation_names)
     names = {
         name for r, back in graph.reverse.items() if r.name in without for name in (r[1], back[1])
     }

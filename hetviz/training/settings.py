@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, get_args
 
-from hetviz.errors import InputError, unknown
+from hetviz.errors import InputError, check_known
 from hetviz.graph import Relation
 from hetviz.models import SPECS, spec_named, users_of
 from hetviz.models.spec import ModelSpec
@@ -84,13 +84,9 @@ class Settings:
     def __post_init__(self) -> None:
         object.__setattr__(self, "without", tuple(sorted(set(self.without))))
         object.__setattr__(self, "metapaths", tuple(map(str, self.metapaths)))
-        for kind, value, known in (
-            ("encoder", self.instance_encoder, INSTANCE_ENCODERS),
-            ("normalisation", self.normalisation, NORMALISATIONS),
-            ("input for featureless nodes", self.featureless, FEATURELESS),
-        ):
-            if value not in known:
-                raise unknown(kind, str(value), known)
+        check_known("encoder", self.instance_encoder, INSTANCE_ENCODERS)
+        check_known("normalisation", self.normalisation, NORMALISATIONS)
+        check_known("input for featureless nodes", self.featureless, FEATURELESS)
         self._check_numbers()
         self._check_combination()
 
@@ -101,20 +97,15 @@ class Settings:
     def _check_numbers(self) -> None:
         for name, (least, most) in _WHOLE_NUMBERS.items():
             value = getattr(self, name)
-            if value is None and name in ("bases", "blocks"):
-                continue
-            if type(value) is not int or not least <= value <= most:
-                raise InputError(
-                    f"The setting {name} must be a whole number from {least} to {most:,}, "
-                    f"not {value!r}."
-                )
-        if not (_is_number(rate := self.learning_rate) and 0 < rate <= 10):
+            if value is not None or name not in ("bases", "blocks"):
+                check_whole_number(name, value, least, most)
+        if not (is_number(rate := self.learning_rate) and 0 < rate <= 10):
             raise InputError(f"The learning rate must be above 0 and at most 10, not {rate!r}.")
         for name, decay in (("weight", self.weight_decay), ("input", self.input_decay or 0)):
-            if not (_is_number(decay) and 0 <= decay <= 10):
+            if not (is_number(decay) and 0 <= decay <= 10):
                 raise InputError(f"The {name} decay must be from 0 to 10, not {decay!r}.")
         for name, share in (("Dropout", self.dropout), ("Label smoothing", self.label_smoothing)):
-            if not (_is_number(share) and 0 <= share < 1):
+            if not (is_number(share) and 0 <= share < 1):
                 raise InputError(f"{name} must be at least 0 and below 1, not {share!r}.")
 
     def _check_combination(self) -> None:
@@ -139,5 +130,12 @@ class Settings:
             raise InputError(f"{spec.title} always projects every type's features to the width.")
 
 
-def _is_number(value: Any) -> bool:
+def check_whole_number(name: str, value: Any, least: int, most: int) -> None:
+    if type(value) is not int or not least <= value <= most:
+        raise InputError(
+            f"The setting {name} must be a whole number from {least} to {most:,}, not {value!r}."
+        )
+
+
+def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and math.isfinite(value)

@@ -17,7 +17,7 @@ from hetviz.course.questions import (
     splits,
 )
 from hetviz.course.questions.problem import Problem, Setter
-from hetviz.errors import unknown
+from hetviz.errors import check_known
 from hetviz.figures.csv_rows import EXPORT
 from hetviz.scene.questions import SEEDS
 
@@ -80,8 +80,7 @@ def problem_of(name: str, seed: int = 0) -> Problem:
 @lru_cache(256)
 def _problem(name: str, seed: int) -> Problem:
     """It is drawn again until no known mistake gives the right answer."""
-    if name not in QUESTIONS:
-        raise unknown("question", name, QUESTIONS)
+    check_known("question", name, QUESTIONS)
     _, setter, offset = QUESTIONS[name]
     random = Random(f"{name} {seed + offset}")
     draws = (setter(random) for _ in range(_MOST_DRAWS))

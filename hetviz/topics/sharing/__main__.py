@@ -5,15 +5,14 @@ import sys
 import torch
 
 from hetviz.data.load import named_graph
-from hetviz.errors import InputError, unknown
+from hetviz.errors import InputError, check_known
 from hetviz.topics.sharing import stored
 from hetviz.topics.sharing.planted import planted_graph
 from hetviz.topics.sharing.studies import SharingSweep, compression_steps, sweep_of
 
 
 def rebuild(name: str) -> None:
-    if name not in stored.COMPRESSED:
-        raise unknown("study", name, stored.COMPRESSED)
+    check_known("study", name, stored.COMPRESSED)
     graph = planted_graph() if name == "planted" else named_graph(name)
     *_, result = filter(None, compression_steps(graph))
     stored.store_compression(name, result)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hetviz.errors import unknown
+from hetviz.errors import check_known
 from hetviz.graph import Graph
 from hetviz.links.scores import Score, score_named
 from hetviz.links.splits import FOLDS, LinkSplit, split_links
@@ -29,8 +29,7 @@ def default_link_settings(
     """A choice of loss or optimiser brings the defaults that suit it."""
     split = split_links(graph, changes.get("relation"), at_random=bool(changes.get("random_split")))
     queries, cells = _work(split, encoder, changes.get("candidates"))
-    if decoder not in DECODERS:
-        raise unknown("decoder", decoder, DECODERS)
+    check_known("decoder", decoder, DECODERS)
     score = score_named(decoder)
     slow_norm = score.is_distance and changes.get("norm") == 1
     affordable = cells * (30 if slow_norm else 1) <= _MOST_CELLS

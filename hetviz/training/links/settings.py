@@ -1,10 +1,9 @@
 """Everything that decides a link run's numbers, as one value. Imports no torch."""
 
-import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
 
-from hetviz.errors import InputError, unknown
+from hetviz.errors import InputError, check_known
 from hetviz.graph import Graph
 from hetviz.scene.choices import Normalisation
 from hetviz.scene.link_choices import (
@@ -18,7 +17,7 @@ from hetviz.scene.link_choices import (
     Loss,
 )
 from hetviz.training.input_notes import encoder_notes
-from hetviz.training.settings import Settings
+from hetviz.training.settings import Settings, check_whole_number, is_number
 
 if TYPE_CHECKING:
     from hetviz.links.scores import Score
@@ -79,16 +78,12 @@ class LinkSettings:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for kind, value, known in (
-            ("encoder", self.encoder, ENCODERS),
-            ("decoder", self.decoder, DECODERS),
-            ("loss", self.loss, LOSSES),
-            ("optimiser", self.optimiser, OPTIMISERS),
-            ("set of candidates", self.candidates or "all", CANDIDATES),
-            ("source of negatives", self.corrupt or "all", CANDIDATES),
-        ):
-            if value not in known:
-                raise unknown(kind, str(value), known)
+        check_known("encoder", self.encoder, ENCODERS)
+        check_known("decoder", self.decoder, DECODERS)
+        check_known("loss", self.loss, LOSSES)
+        check_known("optimiser", self.optimiser, OPTIMISERS)
+        check_known("set of candidates", self.candidates or "all", CANDIDATES)
+        check_known("source of negatives", self.corrupt or "all", CANDIDATES)
         self._check_numbers()
         if self.encoder == "table" and (self.bases or self.blocks):
             raise InputError("Bases and blocks belong to rgcn, not to an embedding table.")
@@ -136,16 +131,8 @@ class LinkSettings:
 
     def _check_numbers(self) -> None:
         for name, most in _WHOLE_NUMBERS.items():
-            value = getattr(self, name)
-            if value is None and name == "updates":
-                continue
-            if type(value) is not int or not 1 <= value <= most:
-                raise InputError(
-                    f"The setting {name} must be a whole number from 1 to {most:,}, not {value!r}."
-                )
+            if name != "updates" or self.updates is not None:
+                check_whole_number(name, getattr(self, name), 1, most)
         for name, limit in _NUMBERS.items():
-            value = getattr(self, name)
-            if not (
-                isinstance(value, int | float) and math.isfinite(value) and 0 <= value <= limit
-            ):
+            if not (is_number(value := getattr(self, name)) and 0 <= value <= limit):
                 raise InputError(f"The setting {name} must be from 0 to {limit:,}, not {value!r}.")
