@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
 
-from hetviz.errors import check_known, unknown
+from hetviz.errors import check_known
 
 _LOADING = threading.Lock()
 

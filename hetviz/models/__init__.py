@@ -1,6 +1,6 @@
 """The kinds of model, by name. Imports no torch."""
 
-from hetviz.errors import check_known, unknown
+from hetviz.errors import check_known
 from hetviz.models.gcn import GCN
 from hetviz.models.han import HAN
 from hetviz.models.hgt import HGT
