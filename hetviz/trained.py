@@ -11,7 +11,7 @@ import torch
 from hetviz.errors import InputError, unknown
 from hetviz.explain.explanation import Explanation, explanation_of
 from hetviz.explain.model import refuse_unused, scene_for
-from hetviz.graph import Graph, Split
+from hetviz.graph import Graph
 from hetviz.layers import RGCNLayer
 from hetviz.links.new_edges import TOP
 from hetviz.models import SPECS, spec_named, users_of
@@ -50,6 +50,9 @@ class TrainedModel(ABC):
 
     @abstractmethod
     def predictions(self) -> "DataFrame": ...
+
+    @abstractmethod
+    def embeddings(self) -> "DataFrame": ...
 
     @abstractmethod
     def to_bytes(self) -> bytes: ...
@@ -92,23 +95,19 @@ class TrainedClassifier(TrainedModel):
     def predictions(self) -> "DataFrame":
         """A row for every node of the labelled type, with or without a label.
 
-        The columns are `id`, `name`, `split`, `label`, `predicted`, and the `probability` of the
-        predicted class. A node without a label has neither `split` nor `label`.
+        The columns are `id`, `name`, `split`, `label`, `predicted`, the `probability` of the
+        predicted class, and `probability_CLASS` for each class. A node without a label has neither
+        `split` nor `label`.
         """
-        from pandas import DataFrame
+        from hetviz.export.classifier_tables import predictions_of  # with pandas, which is slow
 
-        found = self.module.predict()
-        nodes, classes = self.graph.nodes[found.node_type], dict(enumerate(found.classes))
-        parts = {part.value: part.name.lower() for part in Split}
-        columns = {
-            "id": nodes.ids,
-            "name": nodes.names,
-            "split": map(parts.get, found.split.tolist()),
-            "label": map(classes.get, found.actual.tolist()),
-            "predicted": map(classes.get, found.predicted.tolist()),
-            "probability": found.probabilities.max(1).tolist(),
-        }
-        return DataFrame({title: list(values) for title, values in columns.items()})
+        return predictions_of(self.graph, self.module.predict())
+
+    def embeddings(self) -> "DataFrame":
+        """The same nodes' outputs of the last layer: `type`, `id`, `name`, `h1`, `h2` and so on."""
+        from hetviz.export.classifier_tables import embeddings_of
+
+        return embeddings_of(self.graph, self.module.predict())
 
     def to_bytes(self) -> bytes:
         return model_to_bytes(self.module)
@@ -129,6 +128,10 @@ class TrainedLinkModel(TrainedModel):
     def predictions(self, top: int = TOP, relation: str | None = None) -> "DataFrame":
         """Each node's `top` new edges, in every predicted relation or in the one named."""
         return self.module.predictions(top, relation)
+
+    def embeddings(self) -> "DataFrame":
+        """A row per node: `type`, `id`, `name`, then its vector in `h1`, `h2` and so on."""
+        return self.module.embeddings()
 
     def to_bytes(self) -> bytes:
         return link_model_to_bytes(self.module)
@@ -153,8 +156,8 @@ def train(graph: Graph, model: str, **settings: Any) -> TrainedClassifier:
     this model does not use is refused.
 
     >>> model = hetviz.train(hetviz.load("academic"), "rgcn", bases=2)
-    >>> list(model.metrics), model.predictions().shape
-    (['accuracy', 'macro_f1'], (9, 6))
+    >>> list(model.metrics), len(model.predictions())
+    (['accuracy', 'macro_f1'], 9)
     """
     spec = spec_named(model)
     known = [f.name for f in fields(Settings) if f.name in spec.options or not users_of(f.name)]

@@ -3,13 +3,13 @@
 import argparse
 import statistics
 from dataclasses import asdict, fields
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hetviz.commands import train_links
 from hetviz.commands.graph_option import add_graph_arguments, graph_from
 from hetviz.commands.output import Commands, add_json_option, print_json, print_line, print_table
 from hetviz.commands.seeds import run_seeds
+from hetviz.commands.train_files import add_file_arguments, check_files, print_files, write_files
 from hetviz.commands.train_metapaths import add_metapath_arguments, print_metapaths
 from hetviz.errors import InputError, listing
 from hetviz.graph import Graph, Split
@@ -21,6 +21,7 @@ from hetviz.training.labels import FEW_TEST_NODES, Labels, labels_of, predictabl
 from hetviz.training.settings import FEATURELESS, Settings
 
 if TYPE_CHECKING:
+    from hetviz.training.classifier import Classifier
     from hetviz.training.loop import Result
     from hetviz.training.metapath_report import MetapathUse
 
@@ -35,10 +36,8 @@ def add_parser(commands: Commands) -> argparse.ArgumentParser:
         "--predict", metavar="ATTRIBUTE", help="or TYPE:ATTRIBUTE (default: the graph's own label)"
     )
     parser.add_argument("--seeds", type=int, default=1, metavar="N", help="runs (default: 1)")
-    parser.add_argument(
-        "--save", type=Path, metavar="FILE", help="write the first run's model as safetensors"
-    )
     add_json_option(parser)
+    add_file_arguments(parser)
     group = parser.add_argument_group("settings", "The defaults depend on the graph and the model.")
 
     def add(flag: str, text: str, **options: Any) -> None:
@@ -83,8 +82,7 @@ def add_parser(commands: Commands) -> argparse.ArgumentParser:
 def run(args: argparse.Namespace) -> None:
     if not 1 <= args.seeds <= _MOST_SEEDS:
         raise InputError(f"--seeds must be from 1 to {_MOST_SEEDS:,}, not {args.seeds}.")
-    if args.save and (args.save.is_dir() or not args.save.parent.is_dir()):
-        raise InputError(f"Cannot write {args.save}: name a file in a folder that exists.")
+    check_files(args)
     if train_links.wants_links(args):
         train_links.run(args)
         return
@@ -100,7 +98,7 @@ def run(args: argparse.Namespace) -> None:
     given |= {name: None for name in ("bases", "blocks") if given.get(name) == 0}
     settings = default_settings(graph, **given)
     labels = labels_of(graph, settings.predict)
-    results, metapaths = _train(graph, settings, args.seeds, args.save)
+    results, metapaths = _train(graph, settings, args)
     metrics = {name: [result.metrics[name] for result in results] for name in results[0].metrics}
     if args.json:
         print_json(
@@ -121,23 +119,29 @@ def run(args: argparse.Namespace) -> None:
     else:
         _print_report(graph, settings, labels, results)
         print_metapaths(metapaths)
+    print_files(args, settings.seed)
 
 
 def _train(
-    graph: Graph, settings: Settings, seeds: int, save: Path | None
+    graph: Graph, settings: Settings, args: argparse.Namespace
 ) -> tuple[list["Result"], list["MetapathUse"]]:
     from hetviz.training.loop import start
     from hetviz.training.metapath_report import metapath_report
-    from hetviz.training.saving import save_model
 
     results: list[Result] = []
-    for training in run_seeds(start, graph, settings, seeds):
+    for training in run_seeds(start, graph, settings, args.seeds):
         if not results:
             first = training.model_at()
-            if save:
-                save_model(first, save)
+            _write(args, first)
         results.append(training.result())
     return results, metapath_report(first)
+
+
+def _write(args: argparse.Namespace, module: "Classifier") -> None:
+    from hetviz.trained import TrainedClassifier
+
+    model = TrainedClassifier(module)
+    write_files(args, model.to_bytes, model.predictions, model.embeddings)
 
 
 def _notes(graph: Graph, settings: Settings) -> list[str]:

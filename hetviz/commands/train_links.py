@@ -2,24 +2,22 @@
 
 import argparse
 from dataclasses import fields
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from hetviz.commands.graph_option import graph_from
 from hetviz.commands.seeds import run_seeds
+from hetviz.commands.train_files import print_files, write_files
 from hetviz.errors import InputError, listing, unknown
-from hetviz.export.results import table_bytes, table_format
 from hetviz.scene.link_choices import CANDIDATES, DECODERS, LOSSES
 from hetviz.training.links.settings import OPTIMISERS, LinkSettings
 from hetviz.training.settings import ARCHITECTURES, Settings
-from hetviz.whole_files import write_whole
 
 TABLE_MODELS = ("transe", "distmult", "complex", "rotate")
 MODELS = (*ARCHITECTURES, *TABLE_MODELS)
 
 _FOR_LINKS = {field.name for field in fields(LinkSettings)}
 _FOR_CLASSES = {field.name for field in fields(Settings)} - {"model", "predict"}
-_TABLES = ("predictions", "embeddings")
 _FOR_LAYERS = {"layers", "heads", "normalisation", "dropout", "decoder"}
 
 
@@ -32,11 +30,6 @@ def add_link_arguments(parser: argparse.ArgumentParser) -> None:
         group.add_argument(flag, help=text, default=argparse.SUPPRESS, **options)
 
     add("--links", "predict one relation, or all", nargs="?", metavar="RELATION", dest="relation")
-    for flag, text in (
-        ("--predictions", "write every node's best new edges, by the first run: .csv or .parquet"),
-        ("--embeddings", "write every node's vector, by the first run: .csv or .parquet"),
-    ):
-        add(flag, text, type=Path, metavar="FILE")
     add("--top", "new edges per node and relation (default: 10)", type=int, metavar="K")
     for flag, text, choices in (
         ("--decoder", "for rgcn and hgt", DECODERS),
@@ -75,7 +68,7 @@ def wants_links(args: argparse.Namespace) -> bool:
     if args.model not in MODELS:
         raise unknown("model", args.model, MODELS)
     if "relation" not in args and args.model not in TABLE_MODELS:
-        only_links = _FOR_LINKS - _FOR_CLASSES | {*_TABLES, "top"}
+        only_links = _FOR_LINKS - _FOR_CLASSES | {"top"}
         _refuse(args, only_links, "belongs to link prediction. Add --links.")
         return False
     if args.predict is not None:
@@ -101,22 +94,9 @@ def _refuse(args: argparse.Namespace, names: set[str], reason: str) -> None:
         raise InputError(f"--{given[0].replace('_', '-')} {reason}")
 
 
-def _check_files(args: argparse.Namespace) -> None:
-    """Before training, so that no run is lost to a slip in a file's name."""
-    if "top" in args and "predictions" not in args:
-        raise InputError("--top says how many new edges to write. Add --predictions FILE.")
-    files = [getattr(args, name) for name in _TABLES if name in args]
-    for file in files:
-        table_format(str(file))
-        if file.is_dir() or not file.parent.is_dir():
-            raise InputError(f"Cannot write {file}: name a file in a folder that exists.")
-    files += [args.save] if args.save else []
-    if len({file.resolve() for file in files}) < len(files):
-        raise InputError("Give --save, --predictions and --embeddings a file each.")
-
-
 def run(args: argparse.Namespace) -> None:
-    _check_files(args)
+    if "top" in args and not args.predictions:
+        raise InputError("--top says how many new edges to write. Add --predictions FILE.")
     graph = graph_from(args)
 
     from hetviz.commands.link_report import SeedOutcome, print_report, print_report_json
@@ -131,18 +111,14 @@ def run(args: argparse.Namespace) -> None:
     settings = default_link_settings(graph, **given)
     split = settings.split_of(graph)
     top = getattr(args, "top", TOP)
-    if "predictions" in args:
+    if args.predictions:
         check_rows(graph, split.predicted, top)
     runs: list[SeedOutcome] = []
     for training in run_seeds(start_links, graph, settings, args.seeds):
         model = training.model_at()
-        if args.save and not runs:
-            write_whole(args.save, link_model_to_bytes(model))
-        if "embeddings" in args and not runs:
-            write_whole(args.embeddings, table_bytes(model.embeddings(), args.embeddings.name))
-        if "predictions" in args and not runs:
-            write_whole(
-                args.predictions, table_bytes(model.predictions(top), args.predictions.name)
-            )
+        if not runs:
+            saved, edges = partial(link_model_to_bytes, model), partial(model.predictions, top)
+            write_files(args, saved, edges, model.embeddings)
         runs.append(SeedOutcome(training.result(), model.ranks(as_given=True)))
     (print_report_json if args.json else print_report)(split, settings, runs)
+    print_files(args, settings.seed)

@@ -18,6 +18,7 @@ from hetviz.topics.han_magnn.setup import labels_for
 from hetviz.topics.metapaths.walks import Walk
 from hetviz.training.classifier import Classifier
 from hetviz.training.labels import Labels
+from hetviz.whole_files import write_whole
 
 _FITTED = (
     "The features and relations are those that it was trained on. Large values are standardised."
@@ -31,7 +32,7 @@ def export_pyg(view: Explanation[Any], path: str | Path) -> list[Path]:
     """
     files = layers_program(view).files((path := Path(path)).name)
     for name, content in files.items():
-        path.with_name(name).write_bytes(content)
+        write_whole(path.with_name(name), content)
     return [path.with_name(name) for name in files]
 
 
