@@ -2,10 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from hetviz.figures.html import Child, Html, action, el, join, setting
+from hetviz.figures.html import Child, Html, action, el, setting
 from hetviz.figures.layout import shortened
+from hetviz.figures.pages import Paging
 from hetviz.figures.palette import palette_of
 from hetviz.figures.table import Column
 from hetviz.graph import Graph, Node
@@ -90,41 +90,12 @@ def types_along(graph: Graph, path: Metapath) -> Html:
     return el("div.mp-chain.mp-types", glyph(path.start), steps)
 
 
-@dataclass(frozen=True)
-class Pages:
-    field: str
-    asked: int
-    total: int
-    size: int
-
-    @property
-    def last(self) -> int:
-        return max(1, min(-(-self.total // self.size), MOST_PAGES))
-
-    @property
-    def number(self) -> int:
-        return min(self.asked, self.last)
-
-    @property
-    def rows(self) -> slice:
-        return slice((self.number - 1) * self.size, min(self.number * self.size, self.total))
+class Pages(Paging):
+    most = MOST_PAGES
 
     def bar(self, table: str, *more: Child) -> Html:
         """Back and forth, and the button that saves the table."""
-
-        def turn(text: str, name: str, to: int) -> Html:
-            do = 1 <= to <= self.last and setting(**{self.field: to})
-            return el("button", text, aria_label=name, data_do=do, aria_disabled=not do and "true")
-
-        place = f"{self.rows.start + 1:,}–{self.rows.stop:,} of {self.total:,}"
-        is_capped = self.number == MOST_PAGES and self.rows.stop < self.total
-        turns = self.last > 1 and join(
-            turn("‹", "Previous page", self.number - 1),
-            turn("›", "Next page", self.number + 1),
-            el("small", place, is_capped and "; the pages end here"),
-        )
-        missing = self.asked > self.last and el("small", f"There is no page {self.asked:,}.")
-        return el("div.mp-pages.result", turns, missing, more, csv_button(table))
+        return el("div.mp-pages.result", self.turns(), more, csv_button(table))
 
 
 def csv_button(table: str) -> Html:
