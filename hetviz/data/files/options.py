@@ -64,6 +64,10 @@ class ReadOptions:
     """Corrections for all files, with those for one file or sheet in `tables`.
 
     `None` leaves the choice to the reader.
+
+    >>> options = hetviz.ReadOptions(relation="knows", undirected=True)
+    >>> hetviz.load(("people.csv", b"source,target\\nAda,Bo"), options=options).relation_names
+    ('knows',)
     """
 
     kind: Kind | None = None
