@@ -10,7 +10,13 @@ from hetviz.errors import InputError
 
 
 def read_graph(files: Source | Iterable[Source], options: ReadOptions = NO_OPTIONS) -> Reading:
-    """One graph from paths, folders and `(name, bytes)` uploads. Raises only `ReadError`."""
+    """One graph from paths, folders and `(name, bytes)` uploads. Raises only `ReadError`.
+
+    The result's `graph` is what `load` gives, and the rest of it says how each table was read.
+
+    >>> hetviz.read_graph(("knows.csv", b"source,target\\nAda,Bo")).graph.node_count
+    2
+    """
     from hetviz.data.files.pipeline import read_files  # loads Arrow, which start-up does without
 
     sources: list[Source]
