@@ -21,6 +21,11 @@ def load(*sources: Source, options: ReadOptions = NO_OPTIONS) -> Graph:
     """The graph with this name, or the one in these files and folders.
 
     A name wins over a path that is spelt alike: `./academic` is the folder.
+
+    A file is a path or a `(name, bytes)` pair, and `options` correct how files are read.
+
+    >>> hetviz.load("academic")
+    <Graph academic: 20 nodes, 31 edges>
     """
     if not sources:
         raise InputError("Name a graph, or give its files.")
