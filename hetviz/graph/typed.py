@@ -16,7 +16,14 @@ from hetviz.graph.wiring import Wiring
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
-    """Nodes by type and edges by relation, as stored: `wiring` adds the inverses."""
+    """Nodes by type and edges by relation, as stored: `wiring` adds the inverses.
+
+    A type's `features` are (nodes, columns), and a relation's `edge_index` is (2, edges).
+
+    >>> graph = hetviz.load("academic")
+    >>> graph.nodes["paper"].features.shape, graph.find("R-GCN").type
+    ((9, 4), 'paper')
+    """
 
     name: str
     nodes: Mapping[str, NodeSet]
