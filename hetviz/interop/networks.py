@@ -18,6 +18,9 @@ def to_networkx(graph: Graph) -> "nx.MultiGraph[tuple[str, str]]":
 
     It is a `MultiDiGraph` unless every relation is undirected. There an undirected edge is
     stored once, with `direction="undirected"`.
+
+    >>> hetviz.to_networkx(hetviz.load("academic")).number_of_edges()
+    31
     """
     import networkx as nx
 
@@ -58,6 +61,10 @@ def from_networkx(network: "nx.Graph[Any]", options: ReadOptions = NO_OPTIONS) -
     """Attributes get their roles as a file's columns do, in the tables `nodes` and `edges`.
 
     Nodes that are all `(type, id)` pairs give the types; a multigraph's text keys the relations.
+
+    >>> import networkx as nx
+    >>> hetviz.from_networkx(nx.DiGraph([(("author", "Ada"), ("paper", "Notes"))])).find("Ada")
+    Node(type='author', row=0)
     """
     from hetviz.data.files.pipeline import graph_of
     from hetviz.data.files.records import Records
