@@ -19,7 +19,12 @@ Frames: TypeAlias = "pd.DataFrame | Mapping[Any, pd.DataFrame] | None"
 
 
 def to_pandas(graph: Graph) -> "tuple[pd.DataFrame, pd.DataFrame]":
-    """`(nodes, edges)`. A feature's column is `feature:NAME`, and is empty for other types."""
+    """`(nodes, edges)`. A feature's column is `feature:NAME`, and is empty for other types.
+
+    >>> nodes, edges = hetviz.to_pandas(hetviz.load("academic"))
+    >>> len(nodes), len(edges)
+    (20, 31)
+    """
     import pandas as pd
 
     from hetviz.data.files.about import About
@@ -42,6 +47,11 @@ def from_pandas(
 
     Either argument may be a dict of frames: nodes by type, and edges by relation name or by
     `(source type, name, target type)`.
+
+    >>> import pandas as pd
+    >>> writes = pd.DataFrame({"source": ["Ada", "Bo"], "target": ["Notes", "Notes"]})
+    >>> hetviz.from_pandas(edges={("author", "writes", "paper"): writes}).node_count
+    3
     """
     from hetviz.data.files.pipeline import graph_of
 
