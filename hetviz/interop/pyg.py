@@ -17,6 +17,11 @@ def to_pyg(graph: Graph, inverses: bool = False) -> Any:
 
     The default label becomes `y`, numbering `classes`, with -1 for a node that has none.
     An attribute `split` becomes `train_mask`, `val_mask` and `test_mask`.
+
+    With `inverses`, every relation's inverse is an edge type too.
+
+    >>> hetviz.to_pyg(hetviz.load("academic"))["paper"].x.shape
+    torch.Size([9, 4])
     """
     try:
         from torch_geometric.data import HeteroData
@@ -60,6 +65,9 @@ def from_pyg(data: Any) -> Graph:
     """`x` gives features, `pos` positions, `y` the label, and other values per node attributes.
 
     A `y` of -1 is no label, and node masks become the attribute `split`.
+
+    >>> hetviz.from_pyg(hetviz.to_pyg(hetviz.load("academic")))
+    <Graph academic: 20 nodes, 31 edges>
     """
     from hetviz.data.files.about import About, restored
 
