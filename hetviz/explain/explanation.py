@@ -35,8 +35,10 @@ class Contribution(NamedTuple):
     values: list[float]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Explanation(Generic[AnyTrace]):
+    """What `explain` gives, for `hetviz.equation`, `contributions` and `before_and_after`."""
+
     run: EditedNetwork
     scene: Scene
     node: Node
@@ -46,6 +48,9 @@ class Explanation(Generic[AnyTrace]):
     ghost: AnyTrace | None  # the result to compare with, if it differs
     ghost_scene: Scene
     crop: Crop  # which of a wide layer's output numbers the three traces hold
+
+    def __repr__(self) -> str:
+        return f"<Explanation of {self.name} in layer {self.layer} of {self.run.spec.title}>"
 
     @property
     def graph(self) -> Graph:

@@ -12,6 +12,7 @@ from hetviz.graph import Graph
 from hetviz.models.network import Network
 from hetviz.scene import Scene
 from hetviz.scene.choices import ModelName, Weights
+from hetviz.training.settings import as_names
 
 
 class Model:
@@ -33,6 +34,7 @@ class Model:
         seed: int | None = None,
         layers: int = 1,
     ) -> None:
+        check_graph(graph)
         weights = weights or (None if seed is None else "random")
         self.graph, self.name = graph, name
         self.scene = Scene().but(weights=weights, seed=seed or 0, layers=layers)
@@ -60,7 +62,8 @@ def scene_for(
     spec = network.spec
     known = ["layer", *spec.what_ifs, *["pin"] * ("off" in spec.what_ifs), *more]
     refuse_unused(what_ifs, known, f"Explaining this {spec.title}")
-    scene = start.but(node=node, **what_ifs)
+    off = {"off": as_names(what_ifs["off"])} if "off" in what_ifs else {}
+    scene = start.but(node=node, **{**what_ifs, **off})
     for edit in scene.weight:
         if edit.symbol not in spec.editable:
             editable = listing(spec.editable)
@@ -71,6 +74,14 @@ def scene_for(
                 f"A node of the type {edited.type} enters as its id: it has no features."
             )
     return scene
+
+
+def check_graph(graph: object) -> None:
+    if not isinstance(graph, Graph):
+        raise InputError(
+            f"The graph must be a hetviz.Graph, not a {type(graph).__name__}. "
+            "hetviz.load, from_pandas, from_networkx and from_pyg give one."
+        )
 
 
 def refuse_unused(given: Collection[str], known: Collection[str], call: str) -> None:

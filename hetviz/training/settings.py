@@ -1,6 +1,7 @@
 """Everything that decides a training run's numbers, as one value. Imports no torch."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -82,8 +83,8 @@ class Settings:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "without", tuple(sorted(set(self.without))))
-        object.__setattr__(self, "metapaths", tuple(map(str, self.metapaths)))
+        object.__setattr__(self, "without", tuple(sorted(set(as_names(self.without)))))
+        object.__setattr__(self, "metapaths", as_names(self.metapaths))
         check_known("encoder", self.instance_encoder, INSTANCE_ENCODERS)
         check_known("normalisation", self.normalisation, NORMALISATIONS)
         check_known("input for featureless nodes", self.featureless, FEATURELESS)
@@ -128,6 +129,11 @@ class Settings:
             raise InputError(f"{keeper} keeps the width, so it needs a readout.")
         if self.project is False and spec.projects == "always":
             raise InputError(f"{spec.title} always projects every type's features to the width.")
+
+
+def as_names(given: str | Iterable[object]) -> tuple[str, ...]:
+    """A string is one name, not a name per letter."""
+    return (given,) if isinstance(given, str) else tuple(map(str, given))
 
 
 def check_whole_number(name: str, value: Any, least: int, most: int) -> None:

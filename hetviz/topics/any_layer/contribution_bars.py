@@ -88,7 +88,12 @@ def _still_scale(view: Explanation[Any]) -> Scale:
 
 
 def contributions(view: Explanation[Any]) -> Html:
-    """Each relation's signed contribution to each number of the target's total."""
+    """Each relation's signed contribution to each number of the target's total.
+
+    `view` is what `explain` gave. The bars are SVG in HTML, which a notebook shows.
+
+    >>> html = hetviz.contributions(hetviz.Model(hetviz.load("academic")).explain("R-GCN"))
+    """
     palette, scale = palette_of(view.graph), _still_scale(view)
     parts, exact = view.contributions(view.trace), view.in_fractions
     ends = [[0.0, 0.0] for _ in view.dimensions]
@@ -159,7 +164,12 @@ def _largest(view: Explanation[Any], parts: list[Contribution], exact: bool) -> 
 
 
 def before_and_after(view: Explanation[Any]) -> Html:
-    """The target's vector going into the layer and coming out."""
+    """The target's vector going into the layer and coming out.
+
+    `view` is what `explain` gave. The bars are SVG in HTML, which a notebook shows.
+
+    >>> html = hetviz.before_and_after(hetviz.Model(hetviz.load("academic")).explain("R-GCN"))
+    """
     columns = PrintedInputs(view.trace.input.tolist(), view.input_names(view.node.type))
     before, after = columns.of(view.trace.input.tolist()), view.trace.output.tolist()
     ghost = view.ghost.output.tolist() if view.ghost else []

@@ -48,6 +48,8 @@ class GraphEncoder(Encoder):
 
 
 class LinkModel(nn.Module):
+    epoch: int | None = None  # after which training left these weights, if that is known
+
     def __init__(
         self, split: LinkSplit, settings: LinkSettings, generator: torch.Generator
     ) -> None:
@@ -100,11 +102,16 @@ class LinkModel(nn.Module):
         [1, 2]
         """
         wanted = self.split.predicted if relation is None else relations_named(self.graph, relation)
-        if self.encoder is not None and not set(wanted) <= set(self.split.predicted):
-            raise InputError(
-                f"This model learned to predict {self.settings.relation}, not {relation}."
-            )
+        self.check_learned(*wanted)
         return new_edges(self.embedding(), self.split, wanted, top)
+
+    def check_learned(self, *relations: Relation) -> None:
+        """A table learns to score every relation, and an encoder only the predicted ones."""
+        for r in relations:
+            if self.encoder is not None and r not in self.split.predicted:
+                raise InputError(
+                    f"This model learned to predict {self.settings.relation}, not {r.name}."
+                )
 
     def embeddings(self) -> "DataFrame":
         """A row per node: `type`, `id`, `name`, then its vector in `h1` to `h{width}`.

@@ -14,7 +14,7 @@ from hetviz.training.limits import check_memory
 from hetviz.training.links.model import LinkModel
 from hetviz.training.links.runs import link_memory
 from hetviz.training.links.settings import LinkSettings
-from hetviz.training.model_files import LINK_MODEL, format_of, model_file, opened
+from hetviz.training.model_files import LINK_MODEL, Header, format_of, model_file, opened
 
 
 def link_model_to_bytes(model: LinkModel) -> bytes:
@@ -26,7 +26,8 @@ def link_model_to_bytes(model: LinkModel) -> bytes:
             "This model's bases or blocks were replaced by matrices of your own, and a file "
             "cannot hold those. Save the model that it was made from."
         )
-    header = {"settings": asdict(settings), "data": _data_digest(model.split, settings)}
+    header: Header = {"settings": asdict(settings), "data": _data_digest(model.split, settings)}
+    header["epoch"] = model.epoch
     return model_file(LINK_MODEL, model, model.graph, header)
 
 
@@ -44,6 +45,7 @@ def link_model_from_bytes(data: bytes, graph: Graph, memory_limit: int | None = 
             )
         model = LinkModel(split, settings, torch.Generator()).requires_grad_(False)
         model.load_state_dict(tensors)
+        model.epoch = None if about.get("epoch") is None else int(about["epoch"])
     return model
 
 
