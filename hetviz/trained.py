@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import torch
 
-from hetviz.errors import InputError, unknown
+from hetviz.errors import InputError, check_known
+from hetviz.explain.edge_score import EdgeScore, edge_named, edge_score
 from hetviz.explain.explanation import Explanation, explanation_of
-from hetviz.explain.model import refuse_unused, scene_for
+from hetviz.explain.model import check_graph, refuse_unused, scene_for
 from hetviz.graph import Graph
 from hetviz.layers import RGCNLayer
 from hetviz.links.new_edges import TOP
 from hetviz.models import SPECS, spec_named, users_of
 from hetviz.models.network import Network
+from hetviz.models.rgcn import MLP
 from hetviz.scene import Scene
 from hetviz.scene.link_choices import DECODERS, LinkEncoder
 from hetviz.training.classifier import Classifier
@@ -41,7 +43,7 @@ class TrainedModel(ABC):
     def __init__(self, module: Classifier | LinkModel, network: Network) -> None:
         self.module, self.network = module, network
         self.graph, self.settings = module.graph, module.settings
-        self.epoch: int | None = getattr(module, "epoch", None)  # that validation chose
+        self.epoch: int | None = module.epoch  # that validation chose
 
     @property
     @abstractmethod
@@ -133,8 +135,25 @@ class TrainedLinkModel(TrainedModel):
         """A row per node: `type`, `id`, `name`, then its vector in `h1`, `h2` and so on."""
         return self.module.embeddings()
 
+    def explain_edge(self, source: str, relation: str, target: str) -> EdgeScore:
+        """The score of one triple, whether or not the graph has it, for `hetviz.equation`.
+
+        `.value` is the score, and `.terms` has a number for each coordinate.
+
+        >>> model = hetviz.train_links(hetviz.load("academic"), "distmult", width=8)
+        >>> model.explain_edge("Kipf", "writes", "GCN").terms.shape
+        torch.Size([8])
+        """
+        edge = edge_named(self.graph, source, relation, target)
+        self.module.check_learned(edge.relation)
+        return edge_score(self.graph, self.module.embedding(), edge)
+
     def to_bytes(self) -> bytes:
         return link_model_to_bytes(self.module)
+
+
+class _Lookup(MLP):
+    title = "embedding table"
 
 
 def _table_as_network(model: LinkModel) -> Network:
@@ -145,7 +164,7 @@ def _table_as_network(model: LinkModel) -> Network:
     for kind, rows in zip(sizes, model.table.split_with_sizes([*sizes.values()]), strict=True):
         layer.self_weight[kind].copy_(rows.T)
     ids = {kind: torch.arange(size) for kind, size in sizes.items()}
-    return Network(model.graph, SPECS["mlp"], [layer], arrows, ids)
+    return Network(model.graph, _Lookup(), [layer], arrows, ids)
 
 
 def train(graph: Graph, model: str, **settings: Any) -> TrainedClassifier:
@@ -159,6 +178,7 @@ def train(graph: Graph, model: str, **settings: Any) -> TrainedClassifier:
     >>> list(model.metrics), len(model.predictions())
     (['accuracy', 'macro_f1'], 9)
     """
+    check_graph(graph)
     spec = spec_named(model)
     known = [f.name for f in fields(Settings) if f.name in spec.options or not users_of(f.name)]
     known = [name for name in known if name not in ("model", "left_out")]
@@ -179,9 +199,9 @@ def train_links(graph: Graph, model: str, **settings: Any) -> TrainedLinkModel:
     >>> 0 < model.metrics["mrr"] <= 1
     True
     """
+    check_graph(graph)
     encoders = [name for name in get_args(LinkEncoder) if name in SPECS]
-    if model not in (*DECODERS, *encoders):
-        raise unknown("link model", model, (*DECODERS, *encoders))
+    check_known("link model", model, (*DECODERS, *encoders))
     call, role = f"Training {model}", "encoder" if model in encoders else "decoder"
     known = [f.name for f in fields(LinkSettings) if f.name not in ("encoder", role)]
     refuse_unused(settings, known, call)
@@ -218,6 +238,7 @@ def load_model(path: str | Path, graph: Graph) -> TrainedModel:
     >>> hetviz.load_model("han.safetensors", graph).explain("R-GCN", layer=1).layer
     1
     """
+    check_graph(graph)
     if is_link_model(data := read_file(path)):
         return TrainedLinkModel(link_model_from_bytes(data, graph))
     return TrainedClassifier(model_from_bytes(data, graph))
