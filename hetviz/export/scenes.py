@@ -29,6 +29,9 @@ def export_pyg(view: Explanation[Any], path: str | Path) -> list[Path]:
     """Write an explanation's model as a PyG script (.py) or notebook (.ipynb).
 
     Returns the files written: a large graph's arrays and names go beside it.
+
+    >>> hetviz.export_pyg(hetviz.Model(hetviz.load("academic")).explain("R-GCN"), "rgcn.py")[0].name
+    'rgcn.py'
     """
     files = layers_program(view).files((path := Path(path)).name)
     for name, content in files.items():
