@@ -94,8 +94,15 @@ class Experiment(Plan[Trials[Trial]], Generic[Variant, Trial]):
             except InputError as error:
                 self.refusal(variant, error)
         steps = sum(epochs.get(variant, 0) + 1 for _, variant in planned[len(done) :])
-        follow = Trials(done, len(planned), steps).follow
-        return Work(partial(trials, self, graph, len(done), memory_limit), memory, follow)
+        results = Trials(done, len(planned), steps)
+
+        def remaining() -> partial[Iterator[Trial | None]]:
+            return partial(trials, self, graph, len(results.done), memory_limit)
+
+        def rest() -> partial[Iterator[Trial | None]] | None:
+            return None if self.is_complete(results) else remaining()
+
+        return Work(remaining(), memory, results.follow, rest=rest)
 
     def steps(self, results: Trials[Trial]) -> int:
         return results.steps

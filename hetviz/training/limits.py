@@ -1,11 +1,23 @@
 """How much memory work may take, and the refusal when it needs more. Imports no torch."""
 
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
 from hetviz.errors import InputError
+
+
+@dataclass
+class Lender:
+    """Asked before a model runs outside any job, as in a replay. A server may wait, or refuse."""
+
+    room_for: Callable[[int], AbstractContextManager[object]] = nullcontext
+
+
+LENDER = Lender()
 
 
 def machine_memory() -> int:
@@ -16,13 +28,17 @@ def machine_memory() -> int:
     return min(sizes)
 
 
-def check_memory(needed: int, limit: int | None = None) -> None:
+def check_memory(
+    needed: int,
+    limit: int | None = None,
+    advice: str = "Try a smaller width, fewer layers, or bases.",
+) -> None:
     """The limit is half of the machine's memory unless given."""
     limit = machine_memory() // 2 if limit is None else limit
     if needed > limit:
         raise InputError(
             f"This would need about {in_units(needed)} of memory, and the limit is "
-            f"{in_units(limit)}. Try a smaller width, fewer layers, or bases."
+            f"{in_units(limit)}. {advice}"
         )
 
 

@@ -23,6 +23,7 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 from hetviz.errors import InputError
+from hetviz.heap import release
 from hetviz.training.workers.codec import receive, send
 
 _SENT_BEFORE = object()  # a step that a job repeats, after it lost its place in a worker
@@ -79,7 +80,7 @@ def _answer(request: Any, jobs: dict[int, Iterator[Any]], outgoing: IO[bytes]) -
             send(outgoing, _advance(jobs[job], time.monotonic() + seconds, outgoing))
         case "drop", job:
             del jobs[job]
-            gc.collect()  # a graph and its caches refer to each other
+            release()
             send(outgoing, ("waiting", None))
 
 

@@ -19,6 +19,7 @@ def admit(jobs: Sequence[Job[Any]], memory: int, most_running: int) -> None:
     def is_large(job: Job[Any]) -> bool:
         return not job.is_brief and job.memory > memory * SMALL_SHARE / 2
 
+    _make_room([job for job in jobs if job._admitted], memory)  # which may have shrunk
     running = Counter((job.owner, job.is_brief) for job in jobs if job.state == "running")
     large_must_wait = False
     for job in jobs:
@@ -35,6 +36,13 @@ def admit(jobs: Sequence[Job[Any]], memory: int, most_running: int) -> None:
         if starts and job._admitted and not job._leaving:
             job.state = "running"
             running[job.owner, job.is_brief] += 1
+
+
+def holds_up_others(job: Job[Any], jobs: Sequence[Job[Any]]) -> bool:
+    """Whether another owner waits for memory, and not just for their own jobs to end."""
+    served = {other.owner for other in jobs if other.state == "running"} | {job.owner}
+    waiting = (other for other in jobs if other.state == "queued" or other._single_steps)
+    return any(not other._admitted and other.owner not in served for other in waiting)
 
 
 def _make_room(held: Sequence[Job[Any]], most: int) -> bool:

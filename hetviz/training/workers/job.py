@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Generic, Literal, TypeVar
 
@@ -26,6 +26,9 @@ class Work(Generic[Item]):
     memory: int = 0  # an estimate, in bytes
     follow: Callable[[Any], Item] | None = None  # in the server: what was yielded, into the item
     is_brief: bool = False  # so it need not wait for long jobs
+    # For work in parts, each of which ends with the only value that is not None: the steps that
+    # remain, if any, once `follow` has seen that value. Between two parts, others get its memory.
+    rest: Callable[[], partial[Iterator[Any]] | None] | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Job(Generic[Item]):
         self._jobs, self._wanted = jobs, wanted
         self._work: Work[Item] | None = work  # until it has ended
         self._items: list[Item] = []
+        self._earlier_steps = 0  # the items from before its work's steps begin
         self._single_steps = 0
         self._admitted = False  # its memory is reserved
         self._busy = self._leaving = False  # in a turn; about to be dropped by its worker
@@ -127,6 +131,12 @@ class Job(Generic[Item]):
         has_steps = self.state == "running" or self._single_steps > 0
         return self._admitted and has_steps and not self._leaving
 
+    def _give_way(self) -> None:
+        self._leave()
+        self.state = "queued"
+        self._jobs.in_order.remove(self)
+        self._jobs.in_order.append(self)
+
     def _become(self, state: State, only_from: tuple[str, ...]) -> None:
         with self._jobs.changed:
             if self.state in only_from:
@@ -155,3 +165,6 @@ class Job(Generic[Item]):
             with self._jobs.changed:
                 if not self.ended:
                     self._items.append(item)
+                    if work.rest and value is not None and (rest := work.rest()):
+                        self._work = replace(work, steps=rest)
+                        self._earlier_steps = len(self._items)

@@ -8,12 +8,14 @@ import math
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from hetviz.errors import InputError
 from hetviz.training.limits import check_memory, machine_memory
-from hetviz.training.workers.admission import admit
+from hetviz.training.workers.admission import admit, holds_up_others
 from hetviz.training.workers.job import Item, Job, Jobs, Work
 from hetviz.training.workers.process import Process, Worker
 
@@ -21,11 +23,14 @@ LOST = (
     "The process that was working on this has ended, perhaps for lack of memory. "
     "Try again, or try something smaller."
 )
+FULL = "The server has too little free memory for this just now. Try again in a minute."
+OVERRUN = "This took more memory than the server has room for. Try something smaller."
 TURN_SECONDS = 0.05  # a running job is stepped for this long before its worker looks up
 GRACE_SECONDS = 1.0  # for an ended job's step to finish, before its worker is killed
 IDLE_SECONDS = 600.0  # an empty worker ends after this long,
 SWOLLEN_IDLE_SECONDS = 3.0  # or this long after a large job, since only ending frees everything
 PAUSED_SECONDS = 300.0  # a paused job gives up its memory after this long, if not before
+LENDING_SECONDS = 1.0  # for paused jobs to make room
 LARGE_BYTES = 200_000_000
 _PATROL_SECONDS = 0.25
 _log = logging.getLogger(__name__)
@@ -35,7 +40,8 @@ class Pool:
     """An owner runs at most `workers` jobs, and started jobs' estimates fit within `memory`.
 
     Owners take turns. Brief jobs go first. A paused job gives up its memory when another needs it.
-    Workers start when needed, and import `modules`.
+    Workers start when needed, and import `modules`. With `brief_memory`, brief jobs have that much
+    and one more worker to themselves, so that not even one long step holds them up.
     """
 
     def __init__(
@@ -44,9 +50,13 @@ class Pool:
         memory: int | None = None,
         most_jobs: int = 256,
         modules: Sequence[str] = (),
+        brief_memory: int = 0,
     ) -> None:
         self.workers, self.most_jobs, self.modules = workers, most_jobs, modules
         self.memory = machine_memory() // 2 if memory is None else memory
+        self.brief_memory = brief_memory
+        self.withheld = 0  # of `memory`, while the server itself holds more than its share
+        self._lent = 0
         self._jobs: list[Job[Any]] = []
         self._workers: dict[Worker, threading.Thread] = {}
         self._changed = threading.Condition()
@@ -63,7 +73,9 @@ class Pool:
         owner: Hashable = None,
     ) -> Job[Item]:
         """The job is cancelled when `wanted`, which must be quick, returns False."""
-        check_memory(work.memory, self.memory)
+        check_memory(work.memory, self.memory, "Try a smaller graph or model.")
+        if 0 < self.brief_memory < work.memory:
+            work = replace(work, is_brief=False)
         with self._changed:
             if self._closed or len(self._jobs) >= self.most_jobs:
                 raise InputError("The queue is full. Try again in a moment.")
@@ -77,15 +89,51 @@ class Pool:
         """Keep one worker ready for a while, so that a first job waits for no import."""
         with self._changed:
             self._prepared_until = time.monotonic() + IDLE_SECONDS
-            if not self._workers:
+            if len(self._workers) < len(self._lanes()):
                 self._settle()
 
     @property
     def is_free(self) -> bool:
-        """Whether a worker is ready, and has nothing else to do."""
+        """Whether a worker is ready for a brief job, and has nothing else to do."""
         with self._changed:
-            is_ready = any(worker.is_ready for worker in self._workers)
-            return is_ready and all(job.idle for job in self._jobs)
+            lane = self.brief_memory > 0
+            is_ready = any(worker.is_ready for worker in self._workers_in(lane))
+            return is_ready and all(job.idle for job in self._jobs_in(lane))
+
+    @contextmanager
+    def lending(self, size: int) -> Iterator[None]:
+        """Memory for work in the server itself. It waits for no running job."""
+        check_memory(size, self.memory, "Try a smaller graph or model.")
+
+        def fits() -> bool:
+            return sum(job.memory for job in self._jobs_in(False) if job._admitted) <= self._room
+
+        try:
+            with self._changed:
+                self._lent += size
+                self._settle()
+                if not self._changed.wait_for(fits, LENDING_SECONDS):
+                    raise InputError(FULL)
+            yield
+        finally:
+            with self._changed:
+                self._lent -= size
+                self._settle()
+
+    def overrun(self) -> int:
+        """The most bytes that any worker holds beyond its jobs' estimates."""
+        with self._changed:
+            return max(map(self._overrun, self._workers), default=0)
+
+    def end_overrun(self) -> None:
+        """End that worker. The job in its turn fails, and its other jobs go on elsewhere."""
+        with self._changed:
+            if worker := max(self._workers, key=self._overrun, default=None):
+                for job in self._jobs:
+                    if job._home is worker and job._busy and not job.ended:
+                        job._enter("failed", OVERRUN)
+                worker.kill_at = -math.inf
+                self._settle()
 
     def close(self) -> None:
         """Cancel every job and end the workers."""
@@ -96,6 +144,26 @@ class Pool:
         for thread in threads:
             thread.join()
 
+    @property
+    def _room(self) -> int:
+        return max(self.memory - self.withheld - self._lent, 0)
+
+    def _lanes(self) -> dict[bool, int]:
+        """How many workers there may be, by whether they are only for brief jobs."""
+        return {False: self.workers} | ({True: 1} if self.brief_memory else {})
+
+    def _jobs_in(self, lane: bool) -> list[Job[Any]]:
+        return [job for job in self._jobs if (job.is_brief and self.brief_memory > 0) == lane]
+
+    def _workers_in(self, lane: bool) -> list[Worker]:
+        return [worker for worker in self._workers if worker.is_for_brief == lane]
+
+    def _overrun(self, worker: Worker) -> int:
+        if not (worker.process and worker.is_ready) or worker.is_dismissed:
+            return 0
+        estimated = sum(job.memory for job in self._jobs if job._home is worker)
+        return worker.process.resident_bytes - worker.empty_bytes - estimated
+
     def _settle(self) -> None:
         """Bring jobs and workers up to date. Called under the lock, after every change."""
         for job in list(self._jobs):
@@ -105,29 +173,38 @@ class Pool:
                 job._leave()
             if job.ended and job._home is None:
                 self._jobs.remove(job)
-        admit(self._jobs, self.memory, self.workers)
-        self._staff()
+        self._refuse_the_hopeless()
+        for lane, most in self._lanes().items():
+            admit(self._jobs_in(lane), self.brief_memory if lane else self._room, self.workers)
+            self._staff(lane, most)
         if self._patrol is None and (self._jobs or self._workers):
             self._patrol = _started(self._watch)
         self._changed.notify_all()
 
-    def _staff(self) -> None:
+    def _refuse_the_hopeless(self) -> None:
+        """Those that no other job's end would make room for."""
+        for job in self._jobs_in(False):
+            waits = not job._admitted and (job.state == "queued" or job._single_steps)
+            if waits and job.memory > max(self.memory - self.withheld, 0):
+                job._enter("failed", FULL)
+
+    def _staff(self, lane: bool, most: int) -> None:
         """End the workers that are stuck or not needed, and start those that are."""
-        now, due = time.monotonic(), sum(job._is_due for job in self._jobs)
+        now, due = time.monotonic(), sum(job._is_due for job in self._jobs_in(lane))
         is_prepared = now < self._prepared_until and not self._closed
-        for worker in self._workers:
+        for worker in (workers := self._workers_in(lane)):
             own = [job for job in self._jobs if job._home is worker]
             if any(job.ended and job._busy for job in own):
                 worker.kill_at = min(worker.kill_at, now + GRACE_SECONDS)
-            is_spare = is_prepared and len(self._workers) == 1 and not worker.is_swollen
+            is_spare = is_prepared and len(workers) == 1 and not worker.is_swollen
             patience = SWOLLEN_IDLE_SECONDS if worker.is_swollen else IDLE_SECONDS
             is_unused = not (own or is_spare) and now > worker.used_at + patience
             if self._closed or is_unused or now > worker.kill_at:
                 worker.is_dismissed = True
                 if worker.process:
                     worker.process.kill()
-        while len(self._workers) < min(max(due, is_prepared), self.workers):
-            worker = Worker()
+        for _ in range(len(workers), min(max(due, is_prepared), most)):
+            worker = Worker(lane)
             self._workers[worker] = _started(self._attend, worker)
 
     def _watch(self) -> None:
@@ -145,7 +222,7 @@ class Pool:
         try:
             worker.process = process = Process(self.modules)
             process.receive()
-            worker.is_ready = True
+            worker.empty_bytes, worker.is_ready = process.resident_bytes, True
             while self._serve(worker, process):
                 pass
         except (EOFError, BrokenPipeError):
@@ -179,10 +256,11 @@ class Pool:
             process.send("drop", id(job))
         else:
             if is_new:
-                function, skip = work.steps.func, len(job._items)
+                function, skip = work.steps.func, len(job._items) - job._earlier_steps
                 call = function.__module__, function.__name__, work.steps.args, work.steps.keywords
                 process.send("begin", id(job), *call, skip)
             process.send("advance", id(job), 0 if is_single else TURN_SECONDS)
+        earlier_steps = job._earlier_steps
         while (answer := process.receive())[0] == "item":
             job._take(answer[1])
         with self._changed:
@@ -194,6 +272,9 @@ class Pool:
                 job._single_steps += is_single and job.state == "paused"
             elif answer[0] != "waiting" and not job.ended:
                 job._enter("finished" if answer[0] == "finished" else "failed", answer[1])
+            is_between_parts = job._earlier_steps > earlier_steps and job.state == "running"
+            if is_between_parts and holds_up_others(job, self._jobs_in(worker.is_for_brief)):
+                job._give_way()
             self._settle()
         return True
 
@@ -201,7 +282,8 @@ class Pool:
         """Jobs to drop, single steps, brief jobs, and then each owner's in turn."""
         load = Counter(job._home for job in self._jobs if job._is_due)
         # A job stays where it began, so a new one goes to the worker with the least to do.
-        least = min(load[other] for other in self._workers if not other.is_dismissed)
+        peers = self._workers_in(worker.is_for_brief)
+        least = min(load[other] for other in peers if not other.is_dismissed)
         last_served: dict[Hashable, float] = {}
         for job in self._jobs:
             last_served[job.owner] = max(job._last_turn, last_served.get(job.owner, 0))
@@ -212,7 +294,7 @@ class Pool:
             return job._home is worker and (job._is_due or job._leaving)
 
         return min(
-            filter(is_mine, self._jobs),
+            filter(is_mine, self._jobs_in(worker.is_for_brief)),
             key=lambda job: (
                 (not job._leaving, not job._single_steps, not job.is_brief),
                 (last_served[job.owner], job._last_turn),
@@ -227,7 +309,8 @@ class Pool:
         if not worker.is_dismissed:
             failed = [job for job in own if job._busy or job.state == "running"]
             if not worker.is_ready:  # or workers that cannot start would be started for ever
-                failed = [job for job in self._jobs if job._is_due and not job._home][:1]
+                lane = self._jobs_in(worker.is_for_brief)
+                failed = [job for job in lane if job._is_due and not job._home][:1]
                 self._prepared_until = -math.inf
             for job in failed:
                 if not job.ended:

@@ -10,6 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+import psutil
+
 from hetviz.training.workers.codec import receive, send
 
 # One thread each: the cores are shared, and a seed then gives the same numbers as in the server.
@@ -39,6 +41,12 @@ class Process:
     def is_alive(self) -> bool:
         return self._child.poll() is None
 
+    @property
+    def resident_bytes(self) -> int:
+        with suppress(psutil.Error):
+            return psutil.Process(self.pid).memory_info().rss
+        return 0
+
     def send(self, *request: object) -> None:
         send(self._requests, request)
 
@@ -60,7 +68,9 @@ class Process:
 class Worker:
     """A place in the pool, from before its process starts until that has ended."""
 
+    is_for_brief: bool = False
     process: Process | None = None
+    empty_bytes: int = 0  # resident, before its first job
     is_ready: bool = False  # it has done its imports
     is_swollen: bool = False
     is_dismissed: bool = False  # so its end is no accident
