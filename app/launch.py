@@ -15,8 +15,8 @@ from hetviz.data.catalog import serve_others
 from hetviz.graph import Graph
 from live import graphs
 from live.access import ACCESS, is_shared, with_code
-from live.limits import MEGABYTE, limits
-from live.memory import BUDGET
+from live.limits import MEGABYTE, MEMORY, limits
+from live.memory import divide
 
 
 def launch(
@@ -26,7 +26,9 @@ def launch(
         graphs.serve(graph, is_named)
     ACCESS.code, ACCESS.is_on_loopback = sharing.code, sharing.is_on_loopback
     ACCESS.origin = next(iter(sharing.origins), None)
-    BUDGET.most = memory
+    MEMORY.stated = memory
+    if shares := MEMORY.shares:
+        divide(shares)
     if is_shared():
         serve_others()
     threading.Thread(target=_announce, args=(sharing, open_browser), daemon=True).start()

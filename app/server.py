@@ -17,13 +17,14 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route, WebSocketRoute
 
 from chapters import CHAPTERS
+from hetviz.heap import share_heaps
 from hetviz.scene.place import LANDING
 from live.access import is_shared
 from live.channel import SameOriginSockets, channel
 from live.files import send_file
 from live.gate import Gate
 from live.jobs import POOL
-from live.memory import share_heaps, tidy
+from live.memory import tidy
 from live.session import Session
 from live.uploads import BoundedUploads
 from live.visitor import Visitor

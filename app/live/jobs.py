@@ -4,6 +4,7 @@ A chapter's action calls `start_job`. Its `draw` reads `job_of(...).items` and s
 """
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from hetviz.figures.html import Child, Html, action, el
@@ -14,11 +15,16 @@ from live.frame import Frame, Visit
 from live.visitor import Visitor
 
 REDRAW_MS = 250
+BRIEF_BYTES = 10**7  # a job so small is on a teaching graph
 COMMANDS = ("pause", "resume", "step", "stop")
 
 Item = TypeVar("Item")
 POOL = Pool(
     workers=2, modules=["hetviz.topics.links.training", "hetviz.topics.training.classifier_run"]
+)
+# Apart from the training pool, so that a file waits for no training and for no import of torch.
+FILE_POOL = Pool(
+    workers=2, modules=["hetviz.topics.your_graph.file_jobs", "hetviz.data.files.pipeline"]
 )
 
 
@@ -29,9 +35,10 @@ def start_job(
     visitor = visit.visitor
     owner = visitor.workspace.locker.owner
     show_job(visitor, name, key, None)
+    work = replace(work, is_brief=work.is_brief or work.memory <= BRIEF_BYTES)
     job = POOL.submit(work, wanted=visitor.presence.is_here, paused=paused, owner=owner)
-    visitor.jobs[name] = key, job
     visitor.own_jobs.add(name)
+    visitor.jobs[name] = key, job
     return job
 
 
@@ -58,6 +65,13 @@ def drop_unasked_jobs(visitor: Visitor) -> None:
         show_job(visitor, next(iter(visitor.unasked)), None, None)
 
 
+def forget_finished_runs(visitor: Visitor) -> None:
+    """Those that are stored, which their page then opens from disk."""
+    for name, (_, job) in list(visitor.jobs.items()):
+        if job.state == "finished" and name not in visitor.own_jobs:
+            visitor.jobs.pop(name, None)
+
+
 def progress_of(visitor: Visitor) -> Hashable:
     """While this stays the same, a redraw would show nothing new."""
     jobs = (job for _, job in list(visitor.jobs.values()))
@@ -65,8 +79,8 @@ def progress_of(visitor: Visitor) -> Hashable:
 
 
 def command_job(visitor: Visitor, name: str, command: str) -> None:
-    if name in visitor.jobs and command in COMMANDS:
-        getattr(visitor.jobs[name][1], command)()
+    if (shown := visitor.jobs.get(name)) and command in COMMANDS:
+        getattr(shown[1], command)()
 
 
 def job_controls(

@@ -1,5 +1,6 @@
 """How much visitors may ask of the server. A class gets less each than a person alone."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from hetviz.data.generated import MOST_PAPERS_BY_NAME
@@ -7,6 +8,38 @@ from live.access import is_shared
 
 MEGABYTE = 2**20  # as Streamlit counts
 GIGABYTE = 10**9
+SHARED_MEMORY = 4096 * MEGABYTE
+_EMPTY_WORKERS = (3 * 310 + 2 * 90) * MEGABYTE  # three with torch, and two for files
+_READING_PER_BYTE = 10  # the memory that reading a table usually takes
+
+
+class Shares(NamedTuple):
+    """How a limit on all the processes is divided, in bytes."""
+
+    total: int
+    server: int  # what it holds for long: libraries, graphs, caches, uploads and runs
+    passing: int  # what it takes for a moment, to draw a page or replay an epoch
+    training: int
+    files: int
+    brief: int
+
+    @classmethod
+    def of(cls, total: int) -> "Shares":
+        rest = total - _EMPTY_WORKERS
+        return cls(total, *(rest * percent // 100 for percent in (32, 13, 33, 17, 5)))
+
+
+@dataclass
+class Memory:
+    stated: int | None = None  # as given to `hetviz serve --memory`
+
+    @property
+    def shares(self) -> Shares | None:
+        """None for a person alone who has stated no limit."""
+        return Shares.of(self.stated or SHARED_MEMORY) if self.stated or is_shared() else None
+
+
+MEMORY = Memory()
 
 
 class Limits(NamedTuple):
@@ -14,7 +47,7 @@ class Limits(NamedTuple):
     # The rest are bytes.
     message: int  # on either websocket
     uploads: int  # one visitor's files together
-    all_uploads: int
+    all_uploads: int  # those that are arriving, or waiting to be read
     graph: int  # one of a visitor's own, in memory
     link_history: int  # the checkpoints of a run that starts unasked
     work: int  # one owner's, on disk
@@ -35,7 +68,7 @@ _SHARED = Limits(
     papers=20_000,
     message=16 * MEGABYTE,
     uploads=100 * MEGABYTE,
-    all_uploads=300 * MEGABYTE,
+    all_uploads=1000 * MEGABYTE,
     graph=200 * MEGABYTE,
     link_history=4 * MEGABYTE,
     work=GIGABYTE // 2,
@@ -46,7 +79,15 @@ MOST_SOCKETS = 1000  # an open page has two
 
 
 def limits() -> Limits:
-    return _SHARED if is_shared() else _ALONE
+    usual = _SHARED if is_shared() else _ALONE
+    if (shares := MEMORY.shares) is None:
+        return usual
+    readable = shares.files // _READING_PER_BYTE // MEGABYTE * MEGABYTE
+    return usual._replace(
+        uploads=min(usual.uploads, readable),
+        all_uploads=min(usual.all_uploads, shares.server // 5),
+        graph=min(usual.graph, shares.server // 4),
+    )
 
 
 def largest_file_in_an_action() -> int:

@@ -23,6 +23,10 @@ def register(owner: str, session: str) -> Visitor:
     return visitor
 
 
+def visitors() -> list[Visitor]:
+    return [entry.visitor for entry in list(_BY_TOKEN.values())]
+
+
 def visitor_with(token: str) -> Visitor | None:
     return entry.visitor if (entry := _BY_TOKEN.get(token)) else None
 

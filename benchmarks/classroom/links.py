@@ -22,8 +22,8 @@ from hetviz.commands.output import print_line, print_table
 from hetviz.errors import InputError
 from hetviz.scene import Scene, to_query
 from live.graphs import shared_graph
-from live.limits import MEGABYTE
-from live.memory import BUDGET, SHARED_BYTES, resident_bytes
+from live.limits import MEGABYTE, SHARED_MEMORY, Shares
+from live.memory import BUDGET, resident_bytes
 from live.session import Session
 from live.visitor import Visitor
 
@@ -86,7 +86,7 @@ def main() -> None:
     parser.add_argument("--over", type=float, default=1, help="list links slower than this, in s")
     args = parser.parse_args()
     logging.basicConfig()
-    BUDGET.most, rows = SHARED_BYTES, []
+    BUDGET.limit, rows = Shares.of(SHARED_MEMORY).server, []
     for page in args.page or CHAPTERS:  # as a shared server does before its first visitor
         opening(page, Scene(), "imports")
     gc.collect()

@@ -22,7 +22,10 @@ def add_parser(commands: Commands) -> argparse.ArgumentParser:
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument(
-        "--memory", type=float, metavar="GB", help="empty the caches when the server holds more"
+        "--memory",
+        type=float,
+        metavar="GB",
+        help="the most for the server and its workers together; default when shared: 4",
     )
     sharing = parser.add_argument_group("sharing with a class")
     sharing.add_argument("--url", help="the address that others use, if that is a name or a proxy")
@@ -37,8 +40,11 @@ def add_parser(commands: Commands) -> argparse.ArgumentParser:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.memory is not None and not 0.5 <= args.memory <= 10_000:
-        raise InputError("--memory takes a number of gigabytes from 0.5 to 10,000.")
+    if args.memory is not None and not 3 <= args.memory <= 10_000:
+        raise InputError(
+            "--memory takes a number of gigabytes from 3 to 10,000, "
+            "for the server and its workers together."
+        )
     memory = None if args.memory is None else round(args.memory * 2**30)
     graph = graph_from(args) if args.graph else None
     host, port = free_address(args.host, args.port)
