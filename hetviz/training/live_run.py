@@ -6,7 +6,7 @@ import zipfile
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter
@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from hetviz.caching import cached_on_first_argument
 from hetviz.errors import InputError
 from hetviz.graph import Graph
+from hetviz.training.limits import LENDER
 from hetviz.training.loop import Epoch, News, Record, Run
 from hetviz.training.memory import HISTORY_BYTES
 from hetviz.training.plan import Plan
@@ -81,7 +82,12 @@ class Followed(Record[Model], Generic[Model, View]):
 
     @cached_on_first_argument(3)
     def _replayed(self, epoch: int) -> View:
-        return self.plan.view(self.model_at(epoch), epoch)
+        with LENDER.room_for(self._memory):
+            return self.plan.view(self.model_at(epoch), epoch)
+
+    @cached_property
+    def _memory(self) -> int:
+        return self.plan.memory(self.graph, self.settings)
 
     def follow(self, report: Report) -> None:
         number, best = report.news.epoch.number, report.news.best

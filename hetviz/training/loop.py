@@ -5,12 +5,12 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Generic, NamedTuple
 
 import torch
 from torch import Tensor
 
+from hetviz.caching import cached_on_first_argument
 from hetviz.errors import InputError
 from hetviz.graph import Graph
 from hetviz.training.classifier import Classification, Classifier
@@ -95,12 +95,18 @@ class Record(Generic[Model]):
     def __init__(self, make_task: Callable[[], Task[Model]]) -> None:
         self._make_task = make_task
         self._epochs: list[Epoch] = []
-        self._checkpoints: dict[int, _Checkpoint] = {}
         self._best_number, self._stride, self.seconds = 0, 1, 0.0
 
-    @cached_property
+    @property
+    @cached_on_first_argument(1)
     def task(self) -> Task[Model]:
         return self._make_task()
+
+    @property
+    @cached_on_first_argument(1)
+    def _checkpoints(self) -> dict[int, _Checkpoint]:
+        """They only spare a replay, so a server that is full may drop them."""
+        return {}
 
     @property
     def settings(self) -> Schedule:
@@ -131,13 +137,13 @@ class Record(Generic[Model]):
         number = self._best_number if number is None else number
         if not 0 <= number < len(self._epochs):
             raise InputError(f"There is no epoch {number}: choose 0 to {len(self._epochs) - 1}.")
-        learner = _Learner(self.task)
-        if since := max((n for n in list(self._checkpoints) if n <= number), default=0):
-            learner.restore(self._checkpoints[since])
+        learner, checkpoints = _Learner(self.task), self._checkpoints
+        if since := max((n for n in list(checkpoints) if n <= number), default=0):
+            learner.restore(checkpoints[since])
         for passed in range(since + 1, number + 1):
             learner.update()
             if passed % self._stride == 0:  # a record from storage has none until now
-                self._checkpoints[passed] = learner.checkpoint()
+                checkpoints[passed] = learner.checkpoint()
         return out_of_training(learner.model, number)
 
     def result(self) -> Result:
