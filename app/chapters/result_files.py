@@ -1,11 +1,7 @@
-"""What the pages that train share, to hand a model and its tables out and to take a model in."""
+"""What the pages that train say and offer about their results as files."""
 
-import base64
-
-from hetviz.errors import InputError
 from hetviz.figures.html import Child, action, el
-from live.frame import Download
-from live.limits import largest_file_in_an_action
+from live.transfer import file_chooser
 
 MOST_NUMBERS = 2_500_000  # a click waits for its table, so a larger one is left to the command
 TOO_LARGE = "This table is too large for the page."
@@ -30,16 +26,4 @@ def too_large(option: str) -> Child:
 
 
 def model_chooser(label: str) -> Child:
-    largest = largest_file_in_an_action()
-    chooser = el("input", type="file", data_upload=action("load"), data_most_bytes=largest)
-    return el("div.options", el("label.field", label, chooser))
-
-
-def uploaded_model(text: str) -> bytes:
-    if len(data := base64.b64decode(text)) > (largest := largest_file_in_an_action()):
-        raise InputError(f"The page opens models of up to {largest // 10**6} MB.")
-    return data
-
-
-def download(name: str, content: bytes) -> Download:
-    return Download(name, base64.b64encode(content).decode(), is_base64=True)
+    return el("div.options", el("label.field", label, file_chooser("load")))
