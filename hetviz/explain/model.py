@@ -21,7 +21,7 @@ class Model:
     `weights` is "hand" or "trained" on the academic graph, or "random". A `seed` with no
     `weights` asks for random ones.
 
-    >>> Model(hetviz.load("academic"), "hgt", layers=2).explain("R-GCN").trace.output.shape
+    >>> hetviz.Model(hetviz.load("academic"), "hgt", layers=2).explain("R-GCN").trace.output.shape
     torch.Size([4])
     """
 
