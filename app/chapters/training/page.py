@@ -13,8 +13,12 @@ from chapters.labelled import (
     without_labels,
 )
 from chapters.shell import Tab, assemble, graph_view, shown, tabs
+from chapters.training.files import files
+from chapters.training.mistakes import mistakes
 from chapters.training.sentences import (
     about_epoch,
+    at_epoch,
+    model_title,
     note_other_epoch,
     other_settings,
     progress,
@@ -41,14 +45,13 @@ from hetviz.scene.choices import MODELS, MOST_LAYERS
 from hetviz.scene.resolve import target_of
 from hetviz.topics.any_layer.weighted_sums import layer_sums, readout
 from hetviz.topics.training.classifier_run import ClassifierRun, Snapshot
-from hetviz.topics.training.figures import PARTS, class_map, curves, fitted_verdict, mistakes
+from hetviz.topics.training.figures import PARTS, class_map, curves, fitted_verdict
 from hetviz.training.features import as_read, plan_inputs
 from hetviz.training.input_notes import input_notes
 from hetviz.training.labels import labels_of
 from hetviz.training.memory import parameter_count
 from hetviz.training.settings import Settings
 from live.frame import Frame, Visit
-from live.limits import largest_file_in_an_action
 from live.runs import Started, run_controls
 
 
@@ -77,20 +80,17 @@ def draw(visit: Visit) -> Frame:
     if state is not None:
         panels["curves"] = "Curves", lambda: _curves(frame, state)
     if now is not None:
-        panels["mistakes"] = "Mistakes", lambda: mistakes(now)
+        panels["mistakes"] = (
+            "Mistakes",
+            lambda: mistakes(frame, visit, now.predictions, at_epoch(now)),
+        )
         if own.model not in MODELS:
             panels["equation"] = "Equation", lambda: _equation(visit, now)
-    elif (tab := visit.scene.tab) in (
-        "curves",
-        "mistakes",
-        "equation",
-    ):  # a link waits here for the run
-        panels = {
-            tab: (tab.title(), lambda: el("p.empty", "Start training, and they appear here."))
-        }
+    elif (tab := visit.scene.tab) in ("curves", "mistakes", "equation"):  # a link waits here
+        panels[tab] = tab.title(), lambda: el("p.empty", "Start training, and they appear here.")
     panels |= {
         "settings": ("Settings", lambda: _form(visit, settings)),
-        "files": ("Save and load", lambda: _files(now)),
+        "files": ("Results and files", lambda: files(now)),
     }
     learner = choice(
         "Model", "learner", {m: spec.title for m, spec in SPECS.items()}, settings.model
@@ -135,7 +135,10 @@ def _stored(visit: Visit, run: Started[Any] | None) -> Child:
         return None
     options = (
         shown_id not in models and el("option", "choose…", selected=True, disabled=True),
-        (el("option", m.name, value=id, selected=id == shown_id) for id, m in models.items()),
+        (
+            el("option", model_title(m), value=id, selected=id == shown_id)
+            for id, m in models.items()
+        ),
     )
     return el("label.field", "Your models", el("select", options, data_enter=action("show-model")))
 
@@ -162,14 +165,10 @@ def _task(graph: Graph, settings: Settings) -> Child:
     return el("p.notice", text), too_few(labels)
 
 
-def _at_epoch(now: Snapshot) -> str:
-    return "" if now.model.epoch is None else f" at epoch {now.model.epoch}"
-
-
 def _map(frame: Frame, visit: Visit, now: Snapshot, state: State | None) -> Child:
     count, total = len(now.drawn), len(now.model.labels.rows(*Split))
     sentence = (
-        f"Embeddings of {f'{count} of the ' * (count < total)}{total:,} nodes{_at_epoch(now)}, "
+        f"Embeddings of {f'{count} of the ' * (count < total)}{total:,} nodes{at_epoch(now)}, "
         "by true class. Hollow ones are predicted wrongly. Click any."
     )
     anchor = state.run.at(state.anchor) if state else now
@@ -198,7 +197,7 @@ def _chosen(visit: Visit, now: Snapshot) -> Child:
         output = torch.from_numpy(now.predictions.embeddings[node.row])
         verdict = fitted_verdict(model, node, model.chances(output))
     is_open = visit.scene.tab == "equation" and model.spec.name not in MODELS
-    opens = not is_open and primary(f"Open its equation{_at_epoch(now)}", action("open-equation"))
+    opens = not is_open and primary(f"Open its equation{at_epoch(now)}", action("open-equation"))
     name = el("b", shortened(visit.graph.name_of(node), 60))
     return el("p.empty.result", name, ": ", verdict, " ", opens), too_few(model.labels)
 
@@ -211,7 +210,7 @@ def _equation(visit: Visit, now: Snapshot) -> Child:
     view = explanation_of(now.model, scene)
     earlier = {layer: str(layer) for layer in range(1, min(depth, MOST_LAYERS + 1))}
     layers = depth > 1 and choice("Layer", "layer", {**earlier, None: str(depth)}, scene.layer)
-    title = f"{shortened(view.name, 40)} in layer {view.layer} of {depth}{_at_epoch(now)}"
+    title = f"{shortened(view.name, 40)} in layer {view.layer} of {depth}{at_epoch(now)}"
     return (
         el("div.options", el("b", title), layers),
         el("div", layer_sums(view)),
@@ -269,21 +268,4 @@ def _form(visit: Visit, settings: Settings) -> Child:
             number_field("Seed", visit.scene, "seed", min=0),
         ),
         el("small", fixed),
-    )
-
-
-def _files(now: Snapshot | None) -> Child:
-    largest = largest_file_in_an_action()
-    which = "it" if now is None or now.model.epoch is None else f"epoch {now.model.epoch}"
-    chooser = el("input", type="file", data_upload=action("load"), data_most_bytes=largest)
-    return (
-        el(
-            "p.notice",
-            "A model is saved as safetensors, and opens on the graph that it was trained on.",
-        ),
-        el(
-            "div.options",
-            now is not None and el("button", f"Save {which}", data_do=action("save")),
-        ),
-        el("label.field", "Open a saved model", chooser),
     )

@@ -5,14 +5,17 @@ import math
 from chapters.labelled import larger_graph
 from chapters.training.state import State, loaded, stored_models
 from hetviz.figures.html import Child, el
+from hetviz.figures.layout import shortened
 from hetviz.figures.numbers import apart, counted, spoken
 from hetviz.graph import Split
+from hetviz.scene import Place, Scene
 from hetviz.topics.choosing.guide import FEW_LABELS
 from hetviz.topics.training.classifier_run import Snapshot
 from hetviz.training.labels import FEW_TEST_NODES, Labels
 from hetviz.training.loop import Epoch
 from hetviz.training.settings import Settings
 from live.frame import Frame, Visit
+from live.work.store import Item
 
 _CHOICES = {
     "predict": "attribute",
@@ -22,7 +25,21 @@ _CHOICES = {
     "epochs": "number of epochs",
     "seed": "seed",
 }
+_CHOSEN = {
+    "predict": "predicting {}",
+    "train_width": "width {}",
+    "train_layers": "depth {}",
+    "train_bases": "{} bases",
+    "epochs": "{} epochs",
+    "seed": "seed {}",
+    "keep_label_copies": "with the label's copies",
+    "keep_constant_columns": "with constant columns",
+}
 _WIDE_GAP = 0.1  # between the accuracy on training nodes and on validation nodes
+
+
+def at_epoch(now: Snapshot) -> str:
+    return "" if now.model.epoch is None else f" at epoch {now.model.epoch}"
 
 
 def progress(visit: Visit, state: State | None) -> Child:
@@ -67,8 +84,24 @@ def other_settings(shown: Settings, wanted: Settings) -> Child:
     ]
     change = f"another {spoken(others)}" if others else "other inputs"
     change = f"use {change}" if shown.model == wanted.model else f"train {wanted.spec.title}"
-    text = f"You still see your {shown.spec.title}. The next run will {change}, and both are kept."
+    text = (
+        f"You still see your {shown.spec.title}. The next run will {change}, "
+        "and this one stays in the menu “Your models”."
+    )
     return el("p.note", text, data_other_settings=True)
+
+
+def model_title(item: Item) -> str:
+    """Its name, and the settings that were chosen for it: runs on one graph share their names."""
+    if "plan" not in item.about:
+        return item.name
+    scene = Place.at(item.about["address"]).scene
+    chosen = [
+        words.format(shortened(str(getattr(scene, field)), 24))
+        for field, words in _CHOSEN.items()
+        if scene.differs(Scene(), field)
+    ]
+    return ", ".join([item.name, *chosen]) + " (unfinished)" * (item.about["state"] != "finished")
 
 
 def about_epoch(now: Epoch, first: Epoch, labels: Labels) -> str:
@@ -100,7 +133,7 @@ def note_other_epoch(frame: Frame, visit: Visit, state: State | None) -> None:
     if visit.scene.run is not None and visit.scene.run not in stored_models(visit):
         frame.note(
             "This link's model is not in your stored work. Training with these settings makes it "
-            "again, unless it came from a file: open that in the tab Save and load."
+            "again, unless it came from a file: open that in the tab Results and files."
         )
         return
     if (asked := visit.scene.epoch) is None:

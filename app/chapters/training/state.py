@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from chapters.labelled import setting_for
+from hetviz.errors import InputError
 from hetviz.graph import Graph
 from hetviz.models import SPECS
 from hetviz.topics.training.classifier_run import ClassifierRun, FollowedClassifier, Snapshot
@@ -17,6 +18,12 @@ from live.runs import Started, find_run, graph_name, open_run
 from live.work.store import Item
 
 JOB = "training"
+FRESH_VIEW: dict[str, Any] = {  # how a model is first shown
+    "epoch": None,
+    "mistakes_label": None,
+    "mistakes_said": None,
+    "mistakes_page": 1,
+}
 
 
 @dataclass(frozen=True)
@@ -87,3 +94,9 @@ def read_model(data: bytes, graph: Graph) -> Snapshot:
 
 def snapshot_of(visit: Visit, state: State | None) -> Snapshot | None:
     return state.run.at(state.epoch) if state else loaded(visit)
+
+
+def shown_snapshot(visit: Visit) -> Snapshot:
+    if (snapshot := snapshot_of(visit, state_of(visit))) is None:
+        raise InputError("Train a model first.")
+    return snapshot

@@ -1,4 +1,4 @@
-"""A classifier's live run, and its model at one epoch: predictions, mistakes and embeddings."""
+"""A classifier's live run, and its model at one epoch: predictions and embeddings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,14 +43,6 @@ class Snapshot:
 
     def points(self, axes: Axes, rows: Rows) -> Float[np.ndarray, "rows 2"]:
         return axes.project(self.predictions.embeddings[rows])
-
-    @cached_property
-    def mistakes(self) -> Rows:
-        """The labelled nodes that it gets wrong, surest first."""
-        predictions = self.predictions
-        rows = self.model.labels.rows(*Split)
-        rows = rows[predictions.predicted[rows] != predictions.actual[rows]]
-        return rows[np.argsort(-predictions.probabilities[rows].max(1), kind="stable")]
 
     @cached_property
     def baseline(self) -> float:

@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 
 from hetviz.figures.charts import Chart, axis, chart, literal, rounded
-from hetviz.figures.html import Child, Html, el, join, notice, setting
+from hetviz.figures.html import Child, el, setting
 from hetviz.figures.layout import shortened
-from hetviz.figures.numbers import counted
 from hetviz.figures.palette import NEUTRAL, SERIES, SYMBOLS, series_colour
-from hetviz.figures.table import Table, cell
 from hetviz.graph import Node, Split
 from hetviz.topics.training.classifier_run import Snapshot
 from hetviz.training.classifier import Classifier, split_for
@@ -19,7 +17,7 @@ from hetviz.training.labels import UNLABELLED
 from hetviz.training.loop import Epoch
 
 PARTS = {Split.TRAIN: "training", Split.VALID: "validation", Split.TEST: "test"}
-MOST_MISTAKES, MOST_CLASSES = 10, 12
+MOST_CLASSES = 12
 _CLASS_COLOURS = (0, 2, 5, 3, 4, 1, 6, 7)  # the palette's most distinct colours first
 
 
@@ -128,31 +126,3 @@ def fitted_verdict(model: Classifier, node: Node, chances: Mapping[str, float]) 
     place = f"a {PARTS[Split(part)]} node" if part in PARTS else "in no part of the split"
     outcome = "That is right" if label == said else f"That is wrong: its label is {label}"
     return verdict, f". {outcome}. It is {place}."
-
-
-def mistakes(shown: Snapshot) -> Html:
-    graph, labels, predictions = shown.model.graph, shown.model.labels, shown.predictions
-    if not len(shown.mistakes):
-        return notice("At this epoch it gets every labelled node right.")
-    table = Table("mistakes", labels.node_type, "it says", "label", "split")
-    for row in shown.mistakes[:MOST_MISTAKES].tolist():
-        node = Node(labels.node_type, row)
-        name = el(
-            "button.link", shortened(graph.name_of(node), 36), data_do=setting(node=graph.key(node))
-        )
-        said, chance = (
-            labels.classes[predictions.predicted[row]],
-            predictions.probabilities[row].max(),
-        )
-        table.add(
-            cell("th", name, value=graph.name_of(node)),
-            cell("td", f"{said} ({chance:.0%})", value={"": said, "with probability": chance}),
-            labels.classes[labels.actual[row]],
-            PARTS[Split(predictions.split[row])],
-        )
-    count = f"{len(shown.mistakes):,} of {counted(len(labels.rows(*Split)), 'labelled node')}"
-    listed = " It is surest of these." * (len(shown.mistakes) > MOST_MISTAKES)
-    return join(
-        notice(f"At this epoch it gets {count} wrong.{listed} Click a name to look into it."),
-        table.scrolling("table.result"),
-    )

@@ -1,0 +1,159 @@
+"""A confusion matrix, and the list of mistakes that it filters."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hetviz.figures.html import Child, Html, el, setting
+from hetviz.figures.layout import shortened
+from hetviz.figures.numbers import counted
+from hetviz.figures.pages import Paging
+from hetviz.figures.table import Cell, Column, Table, cell
+from hetviz.graph import Graph, Node, Split
+from hetviz.graph.wiring import Rows
+from hetviz.topics.training.figures import PARTS
+from hetviz.training.classifier import Predictions
+
+MOST_LINES = 8  # rows or columns of the matrix: more do not fit on a phone
+PER_PAGE = 8
+_LEVEL_LETTERS = 32  # of all headings together; more stand upright
+
+
+@dataclass(frozen=True, eq=False)
+class Confusion:
+    """Among the nodes of one part of the split, or of all three. `label` and `said` filter."""
+
+    found: Predictions
+    part: Split | None
+    label: str | None = None
+    said: str | None = None
+
+    @cached_property
+    def rows(self) -> Rows:
+        parts = list(Split) if self.part is None else [self.part]
+        return np.flatnonzero(np.isin(self.found.split, parts))
+
+    @cached_property
+    def wrong(self) -> Rows:
+        return self.rows[self.found.predicted[self.rows] != self.found.actual[self.rows]]
+
+    @cached_property
+    def listed(self) -> Rows:
+        """The mistakes that pass the filter, surest first."""
+        found, rows = self.found, self.wrong
+        for name, places in ((self.label, found.actual), (self.said, found.predicted)):
+            if name is not None:
+                rows = rows[places[rows] == found.classes.index(name)]
+        return rows[np.argsort(-found.probabilities[rows, found.predicted[rows]], kind="stable")]
+
+    @cached_property
+    def named(self) -> list[str]:
+        """The classes with a line of their own: the chosen ones, then those in most mistakes."""
+        found, classes = self.found, self.found.classes
+        if len(classes) <= MOST_LINES:
+            return list(classes)
+        involved = np.concatenate([found.actual[self.wrong], found.predicted[self.wrong]])
+        worst = np.argsort(-np.bincount(involved, minlength=len(classes)), kind="stable")
+        usual = [classes[place] for place in worst[: MOST_LINES - 1]]
+        chosen = {self.label, self.said} & {*classes}
+        return sorted([*chosen, *(name for name in usual if name not in chosen)][: MOST_LINES - 1])
+
+    @property
+    def others(self) -> int:
+        """How many classes share the last line."""
+        return len(self.found.classes) - len(self.named)
+
+    def counts(self, rows: Rows) -> list[list[int]]:
+        """By the line of the label, then that of the prediction."""
+        size, own = len(self.named) + bool(self.others), {n: i for i, n in enumerate(self.named)}
+        line = np.array([own.get(name, size - 1) for name in self.found.classes])
+        cells = line[self.found.actual[rows]] * size + line[self.found.predicted[rows]]
+        return list(np.bincount(cells, minlength=size * size).reshape(size, size).tolist())
+
+    @property
+    def noun(self) -> str:
+        return "labelled node" if self.part is None else f"{PARTS[self.part]} node"
+
+
+def summary(confusion: Confusion, at_epoch: str) -> str:
+    total, wrong = len(confusion.rows), len(confusion.wrong)
+    if not total:
+        return f"This model has no {confusion.noun}s: it was trained on their labels too."
+    text = f"Of {counted(total, confusion.noun)}{at_epoch}, it gets {total - wrong:,} right"
+    return f"{text} and {wrong:,} wrong." + " Click a red count to list those." * bool(wrong)
+
+
+def matrix(confusion: Confusion) -> Html:
+    names = [*confusion.named, *[f"{confusion.others:,} others"] * bool(confusion.others)]
+    every, wrong = confusion.counts(confusion.rows), confusion.counts(confusion.wrong)
+    heads = (Column(el("span", shortened(name, 16)), name=name, data_tip=name) for name in names)
+    table, most = Table("confusion", "label", *heads), max(map(max, wrong))
+    for i, name in enumerate(names):
+        cells = (
+            _count(confusion, i, j, every[i][j] - wrong[i][j], wrong[i][j], most)
+            for j in range(len(names))
+        )
+        table.add(cell("th", el("span", name), value=name, data_tip=name), *cells)
+    is_level = len(names) * min(max(map(len, names)), 16) <= _LEVEL_LETTERS
+    above = el("tr.said", el("td"), el("th", "it says", colspan=len(names)))
+    return table.scrolling("table.confusion" + ".upright" * (not is_level), above=above)
+
+
+def _count(confusion: Confusion, i: int, j: int, right: int, wrong: int, most: int) -> Cell:
+    if not wrong:
+        return cell("td.result" + (".right" if right else ".z"), f"{right:,}", value=right)
+    style = f"--share:{10 + 35 * wrong / most:.0f}%"
+    if max(i, j) == len(confusion.named):
+        # Among the other classes, right and wrong predictions meet in one cell.
+        shown = f"{wrong:,}", i == j and el("small", f"+{right:,} right")
+        tip = "To list these, choose a class in the menus."
+        return cell("td.result.pooled", shown, value=right + wrong, style=style, data_tip=tip)
+    label, said = confusion.named[i], confusion.named[j]
+    button = el(
+        "button",
+        f"{wrong:,}",
+        aria_label=f"{wrong:,} with the label {label}, of which it says {said}",
+        aria_pressed=str((label, said) == (confusion.label, confusion.said)).lower(),
+        data_do=setting(mistakes_label=label, mistakes_said=said),
+    )
+    return cell("td.result.wrong", button, value=wrong, style=style)
+
+
+def mistake_list(graph: Graph, confusion: Confusion, page: int, target: Node) -> Child:
+    found, is_mixed = confusion.found, confusion.part is None
+    pages = Paging("mistakes_page", page, len(confusion.listed), PER_PAGE)
+    table = Table("mistakes", found.node_type, "label", "it says", *["split"] * is_mixed)
+    for row in confusion.listed[pages.rows].tolist():
+        node, place = Node(found.node_type, row), found.predicted[row]
+        name, label = graph.name_of(node), found.classes[found.actual[row]]
+        said, chance = found.classes[place], found.probabilities[row, place]
+        link = el("button.link", shortened(name, 36), data_do=setting(node=graph.key(node)))
+        verdict = f"{shortened(said, 16)} ({chance:.0%})"
+        table.add(
+            cell("th", link, value=name),
+            cell("td", shortened(label, 16), value=label),
+            cell("td", verdict, value={"": said, "with probability": chance}),
+            *[PARTS[Split(found.split[row])]] * is_mixed,
+            aria_current=node == target and "true",
+        )
+    return (
+        el("p.notice.result", _about_list(confusion)),
+        bool(pages.total) and table.scrolling("table.mistakes.result"),
+        el("div.options.result", pages.turns()),
+    )
+
+
+def _about_list(confusion: Confusion) -> Child:
+    count, label, said = len(confusion.listed), confusion.label, confusion.said
+    order = ", surest first" * (count > 1) + "." + " Click a name." * bool(count)
+    if label is None and said is None:
+        return counted(count, "mistake") + order
+    conditions = (
+        f"{words} {shortened(name, 24)}"
+        for words, name in (("the label is", label), ("it says", said))
+        if name is not None
+    )
+    text = f"{counted(count, 'mistake')} where {' and '.join(conditions)}{order} "
+    every = setting(mistakes_label=None, mistakes_said=None)
+    return text, el("button.link", f"Show all {len(confusion.wrong):,}", data_do=every)
