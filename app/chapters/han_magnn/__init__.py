@@ -5,9 +5,9 @@ from dataclasses import replace
 from chapters.controls import choice, number_field
 from chapters.han_magnn import panels
 from chapters.han_magnn.headline import answer, question
+from chapters.han_magnn.notes import substitutions
 from chapters.han_magnn.training import Training, retrain
 from chapters.shell import assemble, graph_view, shown, tabs
-from hetviz.errors import InputError
 from hetviz.figures.html import Child, Html, action, el, join, setting
 from hetviz.figures.layout import is_drawn_whole, shortened
 from hetviz.figures.network import Emphasis
@@ -25,8 +25,8 @@ from hetviz.topics.han_magnn.figures.metapath_attention import votes
 from hetviz.topics.han_magnn.figures.network import draw_instances, drawn_instances
 from hetviz.topics.han_magnn.figures.parts import path_name, spelt
 from hetviz.topics.han_magnn.models import untrained
-from hetviz.topics.han_magnn.setup import Setup, checked, left_aside, setup_of
-from live.frame import Frame, Visit
+from hetviz.topics.han_magnn.setup import Setup, checked, left_aside, offered_as, setup_of
+from live.frame import Frame, Noted, Visit
 
 _ENCODER_TIPS = {
     "mean": "The mean of the instance's nodes.",
@@ -47,7 +47,8 @@ def draw(visit: Visit) -> Frame:
         visit.graph, tuple(setup.routes), scene.instance_encoder, scene.seed
     )
     view = compare(setup, models, scene)
-    _note_substitutes(frame, visit, setup, can_train=training.plan is not None)
+    for text in substitutions(view, scene, can_train=training.plan is not None):
+        frame.note(text)
     names = {name: name for name in INSTANCE_ENCODERS}
     encoders = choice("", "instance_encoder", names, scene.instance_encoder, _ENCODER_TIPS)
     every_tab = {
@@ -74,18 +75,6 @@ def draw(visit: Visit) -> Frame:
     )
 
 
-def _note_substitutes(frame: Frame, visit: Visit, setup: Setup, can_train: bool) -> None:
-    scene = visit.scene
-    if scene.metapath is not None:
-        try:
-            checked(visit.graph, scene.metapath, scene.seed)
-        except InputError as error:
-            asked, instead = shortened(scene.metapath, 60), setup.label(setup.opened)
-            frame.note(f"You see {instead} in place of “{asked}”. {error}")
-    if scene.han_epoch is not None and not can_train:
-        frame.note(f"You see untrained weights, as no {setup.node.type} has a label to learn.")
-
-
 def _unedited_course(view: HanAndMagnn) -> Child:
     is_trained = view.models.epoch is not None
     text = "These curves come from training, so your edits move only the bars above."
@@ -98,8 +87,11 @@ def _metapaths(visit: Visit, setup: Setup) -> Html:
         el(
             "button",
             path_name(setup, path),
+            path in setup.off and el("small", "off"),
             aria_pressed=str(path == setup.opened).lower(),
-            data_do=setting(metapath=setup.text(path), own_metapath=own, han_row=0, node=node),
+            data_do=action("follow", setup.text(path))
+            if path in setup.off
+            else setting(metapath=setup.text(path), own_metapath=own, han_row=0, node=node),
         )
         for path in setup.routes
     )
@@ -153,17 +145,31 @@ def _without_metapaths(frame: Frame, visit: Visit) -> Frame:
     )
 
 
-def _follow(visit: Visit, text: object) -> History:
-    """Open a metapath, and move to a node of its type if the target is of another."""
+def _follow(visit: Visit, text: object) -> History | Noted:
+    """Open a metapath. If that moves the target or switches the metapath on, say so."""
     graph, scene = visit.graph, visit.scene
     if not str(text).strip():
         return visit.history
     path, setup = checked(graph, str(text)[:2000], scene.seed), setup_of(graph, scene)
-    node = setup.node if setup else None
-    if node is None or node.type not in (path.start, path.end):
-        node = typical_node(graph, path.end)
-    changes = {"metapath": to_text(graph, path), "node": graph.key(node), "han_row": 0}
-    return visit.history.set(changes)
+    before, name = setup.node if setup else target_of(graph, scene), label(graph, path)
+    node = before if before.type in (path.start, path.end) else typical_node(graph, path.end)
+    both_ways = (path, path.backwards(graph.reverse))
+    off = tuple(t for t in scene.metapath_off if not offered_as(graph, both_ways, t))
+    changes: dict[str, object] = {"metapath": to_text(graph, path), "metapath_off": off}
+    changes |= {"node": graph.key(node), "han_row": 0}
+    if setup and setup.own and setup.routes.keys() & both_ways:
+        changes["own_metapath"] = setup.text(setup.own)
+    history, back = visit.history.set(changes), {field: getattr(scene, field) for field in changes}
+    words, way_back = "", "Switch it off again"
+    if off != scene.metapath_off:
+        words = f"{name} is switched on again, as the open metapath is always part of the sum. "
+    if node != before:
+        old, new = (shortened(graph.name_of(each), 30) for each in (before, node))
+        words += f"{name} ends at the type {path.end}, so the target is now {new} and not {old}. "
+        way_back = f"Back to {old}"
+    if not words:
+        return history
+    return Noted(history, (words, el("button", way_back, data_do=setting(**back))))
 
 
 def _edit(visit: Visit, *edit: object) -> History:

@@ -12,7 +12,7 @@ from hetviz.scene.history import History
 from hetviz.topics.han_magnn.course import BetaRun, models_at, moments_of, plan_of
 from hetviz.topics.han_magnn.figures.metapath_attention import course_chart, course_sentence
 from hetviz.topics.han_magnn.models import Models
-from hetviz.topics.han_magnn.setup import Setup, labels_for
+from hetviz.topics.han_magnn.setup import Setup, labels_for, setup_of
 from hetviz.topics.training.classifier_run import FollowedClassifier
 from live.frame import Frame, Visit
 from live.runs import Started, find_run, go_on, run_controls, start_run
@@ -139,4 +139,6 @@ class Training:
 def retrain(visit: Visit) -> History:
     """Go on with a training that was stopped or failed. Else the next drawing starts one."""
     go_on(visit, JOB)
-    return visit.history.set(_TRAINED)
+    setup = setup_of(visit.graph, visit.scene)  # one that was added for the target stays on offer
+    own = {"own_metapath": setup.text(setup.own)} if setup and setup.own else {}
+    return visit.history.set(_TRAINED | own)

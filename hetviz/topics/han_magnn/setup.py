@@ -1,5 +1,6 @@
 """Which target and which metapaths a scene asks HAN and MAGNN to follow."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from hetviz.caching import cached_on_first_argument
@@ -7,7 +8,7 @@ from hetviz.errors import InputError
 from hetviz.graph import Graph, Node
 from hetviz.layers.routes import MetapathWiring
 from hetviz.metapaths import Metapath, label, parse, to_text
-from hetviz.metapaths.presets import typical_node
+from hetviz.metapaths.presets import presets_from, typical_node
 from hetviz.metapaths.routes import Routes, routes_of
 from hetviz.scene import Scene
 from hetviz.scene.metapaths import MOST_HOPS
@@ -27,7 +28,7 @@ class Setup:
     node: Node
     routes: dict[Metapath, Routes]  # every metapath on offer. All end at the node's type.
     opened: Metapath
-    own: Metapath | None  # the one that the user added
+    own: Metapath | None  # the one that the user added, or that the target needs
     off: frozenset[Metapath]
 
     @property
@@ -44,7 +45,7 @@ class Setup:
 
 
 def setup_of(graph: Graph, scene: Scene) -> Setup | None:
-    """None if no edge leads into the target's type. A metapath that does not fit is ignored."""
+    """None if no edge leads into the target's type. A metapath that does not fit is left out."""
     asked, kept = (_usable(graph, text, scene) for text in (scene.metapath, scene.own_metapath))
     node = target_of(graph, scene)
     if asked and scene.node is None and node.type not in (asked.start, asked.end):
@@ -52,12 +53,37 @@ def setup_of(graph: Graph, scene: Scene) -> Setup | None:
     asked, kept = (_into(graph, path, node.type) for path in (asked, kept))
     proposed = _proposed(graph, node.type, scene.keep_label_copies)
     own = next((path for path in (asked, kept) if path and path not in proposed), None)
+    if not (asked or own) and scene.han_epoch is None:  # trained models keep their metapaths
+        own = _reaching(graph, node, proposed, scene)
     routes = {path: _routes(graph, path, scene.seed) for path in (*proposed, own) if path}
     if not routes:
         return None
-    opened = asked or max(routes, key=lambda path: min(routes[path].totals[node.row], 2))
-    off = {path for path in routes if to_text(graph, path) in scene.metapath_off}
-    return Setup(graph, node, routes, opened, own, frozenset(off - {opened}))
+    off = {offered_as(graph, routes, text) for text in scene.metapath_off}
+    opened = asked or max(routes, key=lambda p: (p not in off, min(routes[p].totals[node.row], 2)))
+    return Setup(graph, node, routes, opened, own, frozenset(routes.keys() & off - {opened}))
+
+
+def offered_as(graph: Graph, paths: Collection[Metapath], text: str) -> Metapath | None:
+    """The one of `paths` that a text names: by its label, or spelt out in either direction."""
+    try:
+        path = parse(graph, text)
+    except InputError:
+        return next((path for path in paths if label(graph, path) == text), None)
+    return next((way for way in (path, path.backwards(graph.reverse)) if way in paths), None)
+
+
+def _reaching(
+    graph: Graph, node: Node, proposed: tuple[Metapath, ...], scene: Scene
+) -> Metapath | None:
+    """A metapath with an instance at the node, if none of those proposed for its type has one."""
+
+    def reaches(path: Metapath | None) -> bool:
+        return path is not None and bool(_routes(graph, path, scene.seed).totals[node.row])
+
+    if any(map(reaches, proposed)):
+        return None
+    usable = (_usable(graph, to_text(graph, path), scene) for path in presets_from(graph, node))
+    return next(filter(reaches, (_into(graph, path, node.type) for path in usable)), None)
 
 
 def checked(graph: Graph, text: str, seed: int) -> Metapath:
