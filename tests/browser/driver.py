@@ -58,7 +58,7 @@ class App:
 
     def go_to(self, title):
         """Follow the navigation, whose last links fold away on a narrow screen."""
-        link = self.page.get_by_role("link", name=title, exact=True).locator("visible=true")
+        link = self.page.locator("a:visible", has=self.page.get_by_text(title, exact=True))
         if not link.count():
             self.page.get_by_test_id("stTopNavSection").last.click()
         link.first.click()
