@@ -16,10 +16,10 @@ _ATTRIBUTE = re.compile(r"([\w-]+)='([^']*)'")
 class Tab:
     """A session, with the slots as a browser would hold them."""
 
-    def __init__(self, page="rgcn", query="", origin="http://localhost:8501"):
-        self.visitor, self.slots = Visitor(), {}
+    def __init__(self, page="rgcn", query="", origin="http://localhost:8501", visitor=None):
+        self.visitor, self.slots = visitor or Visitor(), {}
         self.session = Session(self.visitor, CHAPTERS[page], origin)
-        self._take(self.session.open(query))
+        self.open(query)
 
     def _take(self, reply):
         merged = self.slots | reply["patch"].get("slots", {})
@@ -27,11 +27,14 @@ class Tab:
         self.query = reply["query"]
         return reply
 
+    def open(self, query, *page):
+        return self._take(self.session.open(query, *page))
+
     def do(self, *action):
         return self._take(self.session.act(*action))
 
     def navigate(self, page):
-        return self._take(self.session.open(self.query, page))
+        return self.open(self.query, page)
 
     def action_of(self, label, slot=None):
         """That of the first button with this text or accessible name."""

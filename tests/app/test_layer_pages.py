@@ -8,39 +8,25 @@ import numpy as np
 import pytest
 
 import hetviz
-from chapters import CHAPTERS
 from chapters.why_types import idle
 from hetviz.scene import Scene
 from hetviz.topics.han_magnn.figures.metapath_attention import course_sentence
 from hetviz.topics.han_magnn.setup import setup_of
 from hetviz.topics.rgcn.equation import equation
 from hetviz.topics.why_types import contest
-from live.session import Session
-from live.visitor import Visitor
+from tests.app.tabs import Tab
 from tests.equations.markup import tree_of
 from tests.release.pages import opened, text_of
 
 
-class Page:
+class Page(Tab):
     def __init__(self, address):
         path, _, query = address.partition("?")
-        self.session = Session(Visitor(), CHAPTERS[path])
-        self.session.open(query)
-
-    def slot(self, name):
-        return self.session._sent["slots"][name]
-
-    def action_of(self, slot, text):
-        buttons = re.findall(r"<button[^>]*data-do='([^']*)'[^>]*>(.*?)</button>", self.slot(slot))
-        return next(json.loads(do) for do, label in buttons if text in label)
+        super().__init__(path, query)
 
     def boxes(self):
-        found = re.findall(r"value='([^']*)'[^>]*aria-label='([^']*)'", self.slot("panel"))
+        found = re.findall(r"value='([^']*)'[^>]*aria-label='([^']*)'", self.markup("panel"))
         return {label: value for value, label in found}
-
-    @property
-    def scene(self):
-        return self.session.history.scene
 
 
 def test_the_rest_is_what_the_hidden_inputs_add():
@@ -100,9 +86,9 @@ def test_the_course_of_beta_says_why_the_bars_differ():
 
 
 def test_han_says_when_it_does_not_follow_the_links_metapath():
-    note = text_of(Page("han-magnn?metapath=AVA").slot("note"))
+    note = text_of(Page("han-magnn?metapath=AVA").markup("note"))
     assert note.startswith("You see PAP in place of “AVA”.") and "No relation joins" in note
-    assert "no author has a label" in Page("han-magnn?node=kipf&han_epoch=3").slot("note")
+    assert "no author has a label" in Page("han-magnn?node=kipf&han_epoch=3").markup("note")
 
 
 def test_types_win_only_beyond_the_range_of_the_seeds_and_a_partial_run_says_so(monkeypatch):
@@ -124,9 +110,9 @@ def test_types_win_only_beyond_the_range_of_the_seeds_and_a_partial_run_says_so(
 def test_no_box_moves_when_a_wide_nodes_feature_is_set_to_0(model):
     page = Page(f"{model}?graph=generated-1000&tab=what-if")
     before = page.boxes()
-    put = json.loads(re.search(r"""data-enter='(\["put","feature".*?)'""", page.slot("panel"))[1])
+    put = json.loads(re.search(r"""data-enter='(\["put","feature".*?)'""", page.markup("panel"))[1])
     for typed in ("0", "0.004"):
-        page.session.act(*put, float(typed))
+        page.do(*put, float(typed))
         assert list(page.boxes().items()) == list((before | {next(iter(before)): typed}).items())
 
 
@@ -138,18 +124,24 @@ KIPF = ("kipf", "writes", "rgcn")
     [
         ("rgcn?tab=what-if", "panel", "remove edge", "cut", (KIPF,)),
         ("hgt?tab=importance", "panel", "delete", "cut", (KIPF,)),
-        ("rgcn?tab=what-if&cut=kipf,writes,rgcn", "panel", "from Kipf to R-GCN", "cut", ()),
-        ("rgcn", "answer", "Switch off", "off", ("publishes",)),
+        (
+            "rgcn?tab=what-if&cut=kipf,writes,rgcn",
+            "panel",
+            "Restore the edge from Kipf to R-GCN (writes)",
+            "cut",
+            (),
+        ),
+        ("rgcn", "answer", "Switch off “publishes” and watch it change", "off", ("publishes",)),
         ("rgcn?tab=layers", "panel", "+5", "feature", (("kipf", 0, 7),)),
-        ("rgcn?tab=layers&feature=kipf,0,7", "panel", "undo", "feature", ()),
+        ("rgcn?tab=layers&feature=kipf,0,7", "panel", "↩ undo", "feature", ()),
         ("hgt", "switches", "add noise", "graph", "academic-noisy"),
     ],
 )
 def test_an_action_sent_twice_acts_once(address, slot, label, field, value):
     page = Page(address)
-    do = page.action_of(slot, label)
+    do = page.action_of(label, slot)
     for _ in range(2):
-        page.session.act(*do)
+        page.do(*do)
         assert getattr(page.scene, field) == value
     assert len(page.session.history.earlier) <= 1
 
@@ -157,19 +149,19 @@ def test_an_action_sent_twice_acts_once(address, slot, label, field, value):
 def test_noise_keeps_the_what_ifs_that_do_not_name_it():
     page = Page("hgt?node=gcn&off=cites&feature=kipf,0,3&weights=random&seed=4")
     before = page.scene
-    page.session.act(*page.action_of("switches", "add noise"))
+    page.press("add noise", "switches")
     assert page.scene == before.but(graph="academic-noisy")
-    page.session.act("switch", "mentions", False)
-    page.session.act(*page.action_of("switches", "add noise"))
+    page.do("switch", "mentions", False)
+    page.press("add noise", "switches")
     assert page.scene == before
 
 
 def test_noise_says_that_it_drops_trained_weights_and_can_be_undone():
     page = Page("hgt?weights=trained&off=cites")
     before = page.scene
-    page.session.act(*page.action_of("switches", "add noise"))
-    assert "That cleared your choice of weights" in page.slot("note")
-    page.session.act("undo")
+    page.press("add noise", "switches")
+    assert "That cleared your choice of weights" in page.markup("note")
+    page.do("undo")
     assert page.scene == before
 
 
@@ -177,5 +169,5 @@ def test_noise_says_that_it_drops_trained_weights_and_can_be_undone():
 def test_full_matrices_bring_back_the_weights_from_before_the_bases(weights):
     page = Page("rgcn?tab=sharing" + f"&weights={weights}" * bool(weights))
     for label, expected in [("bases", "random"), ("full matrices", weights)]:
-        page.session.act(*page.action_of("panel", label))
+        page.press(label, "panel")
         assert page.scene.weights == expected

@@ -18,7 +18,7 @@ SHOP = shared_graph("shop")
 
 
 def downloaded(page, *action):
-    return base64.b64decode(page.session.act(*action)["download"].text)
+    return base64.b64decode(page.do(*action)["download"].text)
 
 
 def opened(data, graph="shop"):
@@ -83,5 +83,5 @@ def test_a_file_for_another_graph_and_an_address_without_the_file_are_explained(
 
 def test_the_address_of_one_opened_model_never_shows_another():
     page = opened(saved("table", "rotate"))
-    page.session.open(f"graph=shop&link_file={page.session.history.scene.link_file}&decoder=transe")
+    page.open(f"graph=shop&link_file={page.scene.link_file}&decoder=transe")
     assert "not in your stored" in page.text("note") and "your file" not in page.text("job")

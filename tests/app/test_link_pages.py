@@ -8,7 +8,6 @@ from itertools import permutations, product
 import numpy as np
 import pytest
 
-from chapters import CHAPTERS
 from hetviz.data.load import named_graph
 from hetviz.graph import Edge, EdgeSet, Graph, Node, NodeSet, Relation, Split
 from hetviz.links.embedding import Embedding
@@ -21,24 +20,22 @@ from hetviz.topics.links import queries
 from hetviz.topics.links.negatives import replacements
 from hetviz.topics.links.training import constant_snapshot
 from live.graphs import shared_graph
-from live.session import Session
 from live.visitor import Visitor
+from tests.app.tabs import Tab
 from tests.links.cases import dated_likes, mirrored_noise
 
 TABS = ("query", "split", "negatives", "metrics", "by-relation", "training", "use")
 
 
-class Page:
+class Page(Tab):
     def __init__(self, path, query="v=1", graph=None):
-        self.visitor = Visitor()
-        self.visitor.presence.__enter__()
+        (visitor := Visitor()).presence.__enter__()
         if graph is not None:
-            query += f"&graph={self.visitor.own_graphs.add(graph)}"
-        self.session = Session(self.visitor, CHAPTERS[path])
-        self.session.open(query)
+            query += f"&graph={visitor.own_graphs.add(graph)}"
+        super().__init__(path, query, visitor=visitor)
 
     def act(self, *action):
-        self.session.act(*action)
+        self.do(*action)
         return self
 
     def set(self, **changes):
@@ -49,18 +46,11 @@ class Page:
             assert job.wait(60) and job.error is None
         return self.act("redraw")
 
-    def markup(self, slot):
-        return self.session._sent["slots"][slot]
-
     def text(self, slot):
         return html.unescape(re.sub("<[^>]*>", "", self.markup(slot)))
 
-    def everything(self):
-        return "".join(self.session._sent["slots"].values())
-
     def press(self, label):
-        do = re.search(f"data-do='([^']*)'[^>]*>{label}<", self.everything())[1]
-        return self.act(*json.loads(html.unescape(do)))
+        return self.act(*self.action_of(label))
 
 
 def people(pairs, size):
@@ -196,7 +186,7 @@ def test_a_score_that_just_misses_shows_its_third_decimal():
 def test_choosing_the_open_puzzle_again_keeps_the_points_and_a_new_model_drops_the_descent():
     page = Page("triples", "puzzle=symmetric&scorer=complex&point=A,1,1&descent=80")
     before = page.visitor.scene
-    chosen = re.findall("(?:selected|pressed)='true' data-do='([^']*)'", page.everything())
+    chosen = re.findall("(?:selected|pressed)='true' data-do='([^']*)'", page.markup())
     assert len(chosen) == 4  # the model, its small map, the tab and the table's cell
     for do in chosen:
         assert page.act(*json.loads(html.unescape(do))).visitor.scene == before

@@ -5,7 +5,6 @@ from html import escape
 
 import pytest
 
-from chapters import CHAPTERS
 from hetviz.course.questions.answers import Choice, Pick
 from hetviz.course.questions.attempts import quiz_attempts
 from hetviz.course.questions.bank import QUESTIONS, problem_of
@@ -14,31 +13,24 @@ from hetviz.course.questions.sheets import document, seeds_in, sheet_of
 from hetviz.errors import InputError
 from hetviz.figures.numbers import number
 from hetviz.scene import Place, Scene, to_query
-from live.session import Session
-from live.visitor import Visitor
+from tests.app.tabs import Tab
 from tests.course.test_questions import numbers, plain
 
 
-class Page:
+class Page(Tab):
     def __init__(self, query="", path="questions"):
-        self.session, self.slots = Session(Visitor(), CHAPTERS[path]), {}
-        self.take(self.session.open(query))
-
-    def take(self, reply):
-        self.slots |= reply["patch"].get("slots", {})
-        self.markup = "".join(filter(None, self.slots.values()))
-        return reply
+        super().__init__(path, query)
 
     @property
     def key(self):
         """Of the question on the screen."""
         return " ".join(
-            re.search(r"data-question='(\w+)' data-variant='(\d+)'", self.markup).groups()
+            re.search(r"data-question='(\w+)' data-variant='(\d+)'", self.markup()).groups()
         )
 
     def act(self, verb, *arguments):
         named = [self.key] if verb in ("answer", "skip", "onward") else []
-        return self.take(self.session.act(verb, *named, *arguments))
+        return self.do(verb, *named, *arguments)
 
     def answer_rightly(self, answer, picks="picked"):
         if isinstance(answer, Pick):
@@ -54,41 +46,41 @@ class Page:
 def test_the_answer_is_absent_until_it_is_given(name):
     page, problem = Page(f"question={name}&graph=umls"), problem_of(name)
     assert page.slots["note"] == ""
-    assert not re.search("q-working|q-solution|q-why|q-chosen|q-struck|data-status", page.markup)
+    assert not re.search("q-working|q-solution|q-why|q-chosen|q-struck|data-status", page.markup())
     page.answer_rightly(problem.answer)
-    assert problem.working in page.markup and page.progress.of(name).right == 1
+    assert problem.working in page.markup() and page.progress.of(name).right == 1
 
 
 @pytest.mark.parametrize("name", [n for n in QUESTIONS if n not in ("m12", "m13", "m14", "m16")])
 def test_each_explanation_opens_and_leads_back(name):
     """The link chapter trains as it opens, so one of its four scenes stands for all."""
     page = Page(f"question={name}&variant=1&solution=1")
-    address = re.search(r"q-why\"><a href='(.*?)'", page.markup)[1].replace("&amp;", "&")
+    address = re.search(r"q-why\"><a href='(.*?)'", page.markup())[1].replace("&amp;", "&")
     page.act("go", address)
-    assert page.slots["note"] == "" and "Back to the question" in page.markup
+    assert page.slots["note"] == "" and "Back to the question" in page.markup()
     problem = problem_of(name, 1)
     if name == "m4":
-        row = page.markup.split('class="output')[1].split("</tr>")[0].replace("</td>", " ")
+        row = page.markup().split('class="output')[1].split("</tr>")[0].replace("</td>", " ")
         assert numbers(row)[-4:] == problem.answer.blanks[0].right
     if name in ("m7", "m11"):
         value = re.search(r"\d\.\d\d", problem.answer.solution)[0]
-        assert value in plain(page.markup) or f"{float(value):.0%}" in plain(page.markup)
+        assert value in plain(page.markup()) or f"{float(value):.0%}" in plain(page.markup())
     if name == "m6":
-        assert all(f"{b.right[0]:,}" in page.markup for b in problem.answer.blanks)
+        assert all(f"{b.right[0]:,}" in page.markup() for b in problem.answer.blanks)
     if name == "m17":
-        assert number(problem.answer.blanks[0].right[0]) in page.markup
-    page.take(page.session.open("", "questions"))
-    assert f"data-question='{name}' data-variant='1'" in page.markup
+        assert number(problem.answer.blanks[0].right[0]) in page.markup()
+    page.open("", "questions")
+    assert f"data-question='{name}' data-variant='1'" in page.markup()
 
 
 def test_only_readable_replies_count_and_a_wrong_one_can_be_corrected():
     page, hostile = Page("question=m4"), "<img src=x>' a='"
     for text in ("", "1,5,2,0,3", hostile):
-        assert "keep" not in page.act("answer", text) and "not counted" in page.markup
-    assert hostile not in page.markup and "&#39; a=&#39;" in page.markup
+        assert "keep" not in page.act("answer", text) and "not counted" in page.markup()
+    assert hostile not in page.markup() and "&#39; a=&#39;" in page.markup()
     page.act("answer", "9 9 9 9")
     page.act("answer", "9 9 9 9")
-    assert "q-working" not in page.markup and "q-why" in page.markup
+    assert "q-working" not in page.markup() and "q-why" in page.markup()
     page.answer_rightly(problem_of("m4").answer)
     assert page.progress.of("m4").model_dump() == {"right": 1, "wrong": 1}
     assert page.act("clear-progress")["keep"] == {"questions": None}
@@ -97,9 +89,9 @@ def test_only_readable_replies_count_and_a_wrong_one_can_be_corrected():
 def test_a_hidden_result_waits_for_the_lecturer():
     page = Page("question=m2&hide=1")
     page.act("answer", "A")
-    assert "data-status" not in page.markup
+    assert "data-status" not in page.markup()
     page.act("set", {"revealed": True})
-    assert "q-working" in page.markup
+    assert "q-working" in page.markup()
 
 
 @pytest.mark.parametrize(("first", "last", "verdict"), [(36, 12, "Not quite"), (12, 36, "Right")])
@@ -107,39 +99,41 @@ def test_the_revealed_verdict_is_that_of_the_last_checked_answer(first, last, ve
     page = Page("question=m8&hide=1")
     for reply in (first, last):
         page.act("answer", reply)
-        assert f"Your answer is noted: {reply}." in page.markup and "readonly" not in page.markup
+        assert (
+            f"Your answer is noted: {reply}." in page.markup() and "readonly" not in page.markup()
+        )
     page.act("set", {"revealed": True})
-    assert f"value='{last}'" in page.markup and verdict in page.markup
+    assert f"value='{last}'" in page.markup() and verdict in page.markup()
 
 
 def test_a_hidden_quiz_answer_is_final_and_its_verdict_is_nowhere():
     page = Page("tab=quiz&hide=1")
     page.act("skip")
-    assert not re.search("wrong|missed|q-verdict|I don't know", page.markup)
+    assert not re.search("wrong|missed|q-verdict|I don't know", page.markup())
     page.answer_rightly(quiz_attempts(Scene())[0].problem.answer, "quiz_picked")
     page.act("set", {"revealed": True})
-    assert "You skipped this one" in page.markup
+    assert "You skipped this one" in page.markup()
 
 
 def test_back_gives_no_second_try_in_the_quiz():
     page, first = Page("tab=quiz"), quiz_attempts(Scene())[0]
     page.act("skip")
-    page.take(page.session.open("tab=quiz"))
-    assert "You skipped this one" in page.markup and "your one try is used" in page.markup
+    page.open("tab=quiz")
+    assert "You skipped this one" in page.markup() and "your one try is used" in page.markup()
     page.answer_rightly(first.problem.answer, "quiz_picked")
     assert page.progress.of(first.name).model_dump() == {"right": 0, "wrong": 1}
     assert "quiz_reply=%28skipped%29" in page.act("onward")["query"]
 
     someone_else = Scene(tab="quiz", quiz_reply=(first.problem.answer.right_reply,))
-    page.take(page.session.open(to_query(someone_else)))
-    assert "✓ Right" in page.markup
+    page.open(to_query(someone_else))
+    assert "✓ Right" in page.markup()
 
 
 def test_a_new_quiz_is_one_that_was_not_answered():
     page = Page("tab=quiz&quiz=1")
     page.act("skip")
-    page.take(page.session.open("tab=quiz"))
-    assert '"quiz":2,' in re.search(r"data-do='([^']*)'>New quiz", page.markup)[1]
+    page.open("tab=quiz")
+    assert '"quiz":2,' in re.search(r"data-do='([^']*)'>New quiz", page.markup())[1]
 
 
 @pytest.mark.parametrize("query", ["tab=quiz&quiz_reply=(skipped)&quiz_reply=(skipped)", ""])
@@ -154,10 +148,10 @@ def test_an_action_acts_only_on_the_question_that_it_names(query):
 def test_a_download_is_of_the_seeds_in_the_box():
     page = Page("tab=problems&sheets=9")
     page.act("seeds", "one to thirty")
-    assert "“one” is no seed" in page.slots["note"] and "Download the" not in page.markup
+    assert "“one” is no seed" in page.slots["note"] and "Download the" not in page.markup()
     assert "download" not in page.act("sheet", False)
     page.act("seeds", "1 to 30")
-    assert "30 sheets of 23 problems" in page.markup and page.slots["note"] == ""
+    assert "30 sheets of 23 problems" in page.markup() and page.slots["note"] == ""
 
 
 _SUM = re.compile(r"([(\d][\d.,/+×·()− ]*[\d)]) = (−?\d[\d,]*(?:\.\d+)?)(?![\d/,]| ?[×+])")
@@ -225,8 +219,8 @@ def test_the_quiz_gives_one_try_and_ends_with_scenes():
             page.act("skip")
         page.answer_rightly(answer, "quiz_picked")
         page.act("onward")
-    assert "You got 7 of 10" in page.markup and page.progress.best_quiz == 7
-    addresses = re.findall(r"q-why\"><a href='(.*?)'", page.markup)
+    assert "You got 7 of 10" in page.markup() and page.progress.best_quiz == 7
+    addresses = re.findall(r"q-why\"><a href='(.*?)'", page.markup())
     places = [Place.at(address.replace("&amp;", "&")) for address in addresses]
     missed = quiz_attempts(page.session.history.scene)[:3]
     assert [p.page for p in places] == [attempt.problem.place.page for attempt in missed]

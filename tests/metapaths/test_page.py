@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from chapters import CHAPTERS
 from hetviz.data.load import load
 from hetviz.graph import Node, NodeSet
 from hetviz.metapaths import instances, parse
@@ -20,25 +19,19 @@ from hetviz.metapaths.presets import in_words
 from hetviz.scene import Scene
 from hetviz.topics.metapaths import walks as analysis
 from live import graphs
-from live.session import Session
-from live.visitor import Visitor
+from tests.app.tabs import Tab
 from tests.metapaths.graphs import g2, graph_of, queries
 
 TABS = ("rank", "instances", "hubs", "left-out", "matrices", "compare", "presets", "build")
 
 
-class Page:
+class Page(Tab):
     def __init__(self, query=""):
-        self.session, self.slots = Session(Visitor(), CHAPTERS["metapaths"]), {}
-        self._take(self.session.open(query))
-
-    def _take(self, reply):
-        self.slots |= reply["patch"].get("slots", {})
-        self.reply = reply
-        return self
+        super().__init__("metapaths", query)
 
     def act(self, *action):
-        return self._take(self.session.act(*action))
+        self.reply = self.do(*action)
+        return self
 
     def set(self, **changes):
         assert self.act("set", changes).text("note") == ""
@@ -47,13 +40,8 @@ class Page:
     def text(self, slot):
         return unescape(re.sub("<[^>]*>", "", re.sub("='[^']*'", "", self.slots[slot])))
 
-    @property
-    def scene(self):
-        return self.session.history.scene
-
     def press(self, label):
-        do = re.search(rf"data-do='([^']*)'>{label}<", "".join(filter(None, self.slots.values())))
-        return self.act(*json.loads(unescape(do[1])))
+        return self.act(*self.action_of(label))
 
     def table(self, name):
         text = self.act("csv", name).reply["download"].text
