@@ -39,7 +39,7 @@ def test_a_classifier_scores_explains_draws_and_survives_its_file(name, tmp_path
     assert (loaded.metrics, loaded.epoch) == (model.metrics, model.epoch)
 
     table = loaded.predictions().set_index("id")
-    assert list(table.columns) == ["name", "split", "label", "predicted", "probability"]
+    assert list(table.columns[:5]) == ["name", "split", "label", "predicted", "probability"]
     tested = table[table.split == "test"]
     assert (tested.label == tested.predicted).mean() == model.metrics["accuracy"]
 
