@@ -57,7 +57,7 @@ class Denominator(NamedTuple):
 
 def denominator(view: Explanation[HGTTrace], term: AttentionTerm) -> Denominator:
     """That of the edges with which this term's edges compete."""
-    rivals = [term] if view.scene.softmax == "relation" else view.trace.terms
+    rivals = [term] if view.trace.softmax == "relation" else view.trace.terms
     scores = torch.cat([rival.scores for rival in rivals]).double()
     top = scores.amax(0)
     is_readable = (top > READABLE_SCORES[0]) & (top < READABLE_SCORES[1])

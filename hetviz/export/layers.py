@@ -101,7 +101,7 @@ def _hgt(layer: HGTLayer, keys: Keys, owners: Owners) -> Translation:
         mu = layer.mu[r] if r else torch.ones(heads)
         weights[f"conv.p_rel.{'__'.join(edge_type)}"] = mu[None]
     widths = _widths({key: layer.key.weight[kind] for kind, key in keys.types.items()})
-    options = {"softmax": layer.softmax, "layer_norm": bool(layer.norm_gain.owners)}
+    options = {"softmax": layer.softmax, "layer_norm": layer.layer_norm}
     return Translation(f"{widths}, {layer.width}, heads={heads}", weights, options)
 
 

@@ -1,7 +1,6 @@
 """One edge followed through HGT, step by step."""
 
 import math
-from typing import cast
 
 from torch import Tensor
 
@@ -13,7 +12,7 @@ from hetviz.figures.formulas import formula
 from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.numbers import PrintedInputs, column, counted, fine, matrix, number
 from hetviz.figures.palette import palette_of
-from hetviz.layers import HGTLayer, HGTTrace
+from hetviz.layers import HGTTrace
 from hetviz.layers.hgt import Affine
 from hetviz.scene.resolve import edge_of
 
@@ -67,12 +66,12 @@ def _softmax(view: View, followed: Attended, head: int) -> Child:
     term, place = followed.term, followed.place
     edges, shifts, totals = denominator(view, term)
     alpha = "=", _box("{α}", el("b.result", fine(term.attention[place, head].item())))
-    if view.scene.softmax == "uniform":
+    if view.trace.softmax == "uniform":
         words = el("span.words", "The score is ignored:")
         return words, el("b", "1"), "/", _box("edges", el("b", f"{edges:,}")), alpha
     score, shift = term.scores[place, head].item(), shifts[head].item()
     total = el("b.result", number(totals[head].item()))
-    whose = "the relation's" if view.scene.softmax == "relation" else "all"
+    whose = "the relation's" if view.trace.softmax == "relation" else "all"
     which = f"{whose} {edges:,} edges" if edges > 1 else "this one edge"
     power = el("b.result", fine(math.exp(score - shift)))
     title = "score, less the largest" if shift else "score"
@@ -107,7 +106,7 @@ def follow(view: View) -> Html:
     message, alpha = term.edge_messages[place, head], term.attention[place, head].item()
     turned, dot = term.turned_keys[place, head], term.dots[place, head].item()
     score = number(term.scores[place, head].item())
-    head_width = cast(HGTTrace, view.whole()).query.shape[1]
+    head_width = view.whole().query.shape[1]
 
     def standing(values: Tensor) -> Html:
         return column(values.tolist(), exact)
@@ -187,10 +186,6 @@ def _steps(view: View, steps: Child, arrays: dict[str, object]) -> Html:
     )
 
 
-def has_layer_norm(view: View) -> bool:
-    return bool(cast(HGTLayer, view.module).norm_gain.owners)
-
-
 def _update_steps(view: View) -> Child:
     trace, owner = view.trace, palette_of(view.graph).node_type(view.node.type)
     weight, bias = trace.output_map.weight, trace.output_map.bias
@@ -221,7 +216,7 @@ def _update_steps(view: View) -> Child:
         _step(
             "Mix with the old vector",
             skip,
-            has_layer_norm(view) and (result("mixed", trace.mixed), formula("{LayerNorm}"), "→"),
+            trace.layer_norm and (result("mixed", trace.mixed), formula("{LayerNorm}"), "→"),
             result("{h′_v}", trace.output),
         ),
     )

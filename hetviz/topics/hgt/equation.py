@@ -18,7 +18,7 @@ from hetviz.figures.table import Column, Table, cell, number_cells, share_cell
 from hetviz.layers import HGTTrace
 from hetviz.scene.resolve import arrow_of
 from hetviz.topics.any_layer.equation_rows import add_output, dimension_columns, footnote
-from hetviz.topics.hgt.edge import exponential, has_layer_norm
+from hetviz.topics.hgt.edge import exponential
 
 View = Explanation[HGTTrace]
 
@@ -51,7 +51,7 @@ def equation(view: View) -> Html:
     title = cell("th", "add the rows: ", formula("{agg}"), colspan=2 + heads)
     table.section("tfoot")
     table.add(title, *attention.tolist(), *number_cells(trace.total.tolist()), row="tr.total")
-    update = hgt_update_formula(trace.gate is not None, has_layer_norm(view))
+    update = hgt_update_formula(trace.gate is not None, trace.layer_norm)
     add_output(table, view, update, False, "edge")
     markup = table.scrolling("table.equation.edges.two-lines", above=over)
     return join(markup, left_out > 0 and _denominators(view), footnote(view))
@@ -59,7 +59,7 @@ def equation(view: View) -> Html:
 
 def _denominators(view: View) -> Html | None:
     """Where scores are folded away, a reader cannot add up their exponentials."""
-    if view.scene.softmax != "all":
+    if view.trace.softmax != "all":
         return None
     edges, shifts, totals = denominator(view, view.trace.terms[0])
     shares = (

@@ -1,7 +1,6 @@
 """One RGCN update as a table that adds up downwards, and the products behind a number."""
 
 from collections.abc import Sequence
-from typing import cast
 
 from torch import Tensor
 
@@ -13,7 +12,7 @@ from hetviz.figures.numbers import PrintedInputs, column, counted, matrix, numbe
 from hetviz.figures.palette import palette_of
 from hetviz.figures.table import Cell, Column, Table, cell, number_cells
 from hetviz.graph import Edge, Node, Relation
-from hetviz.layers import RelationTerm, RGCNLayer, RGCNTrace
+from hetviz.layers import RelationTerm, RGCNTrace
 from hetviz.layers.projection import sum_of
 from hetviz.topics.any_layer.equation_rows import (
     add_output,
@@ -31,7 +30,7 @@ View = Explanation[RGCNTrace]
 def equation(view: View) -> Html:
     trace, exact = view.trace, view.exact
     terms = {term.relation: term for term in trace.terms}
-    pooled = {"mean": "mean", "total": "sum / c", "none": "sum"}[_layer(view).normalisation]
+    pooled = {"mean": "mean", "total": "sum / c", "none": "sum"}[trace.normalisation]
     is_cut = any(_columns(view, r).cut_short for r in (None, *view.featured) if r in {None, *terms})
     table = Table(
         "equation",
@@ -55,14 +54,10 @@ def equation(view: View) -> Html:
     table.section("tfoot")
     total = cell("th", "add the rows", colspan=LEADING), *number_cells(trace.total.tolist(), exact)
     table.add(*total, row="tr.total", data_stage=4)
-    update = formula("{h′_v} = {ReLU}(sum)" if _layer(view).relu else "{h′_v} = sum")
+    update = formula("{h′_v} = {ReLU}(sum)" if trace.relu else "{h′_v} = sum")
     add_output(table, view, update, exact, "products")
     selector = "table.equation.two-lines" + ".decimals" * (not exact) + ".cut-short" * is_cut
     return join(table.scrolling(selector), footnote(view))
-
-
-def _layer(view: View) -> RGCNLayer:
-    return cast(RGCNLayer, view.module)
 
 
 def _columns(view: View, relation: Relation | None) -> PrintedInputs:
@@ -186,7 +181,7 @@ def products(view: View) -> Html:
     return join(
         notice(
             f"“{view.dimensions[place]}” takes row {view.crop.places[place] + 1} of each matrix. "
-            f"The rows add up to {total}{f', and ReLU({total}) = {output}' * _layer(view).relu}."
+            f"The rows add up to {total}{f', and ReLU({total}) = {output}' * trace.relu}."
         ),
         table.scrolling("table.products", headed=False),
     )
