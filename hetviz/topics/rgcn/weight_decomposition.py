@@ -8,6 +8,7 @@ from hetviz.figures.html import Child, Html, el, join, notice
 from hetviz.figures.numbers import PrintedInputs, column, matrix, number
 from hetviz.figures.palette import palette_of
 from hetviz.layers import RelationTerm, RGCNTrace
+from hetviz.models.edited import numbered
 from hetviz.scene.choices import WIDTH
 
 MOST_BASES = 4
@@ -24,7 +25,7 @@ def _projection(view: View) -> Html | None:
     if step is None:
         return None
     nodes = view.graph.nodes[view.node.type]
-    names = [f"x{place + 1}" for place in range(len(step.input))]
+    names = numbered("x", len(step.input))
     is_named = len(nodes.feature_names) == len(names)
     columns = PrintedInputs(step.input.tolist(), nodes.feature_names if is_named else names)
     places = list(columns.places)

@@ -13,6 +13,7 @@ from hetviz.figures.palette import palette_of
 from hetviz.figures.table import Cell, Column, Table, cell, number_cells
 from hetviz.graph import Relation
 from hetviz.layers import RelationTerm
+from hetviz.models.edited import numbered
 from hetviz.scene.choices import WIDTH
 from hetviz.topics.sharing.mixer import Mix, block_mask
 
@@ -64,6 +65,7 @@ def mixer_table(
         )
         for b, editor in enumerate(editors)
     )
+    dimensions = mix.topics or numbered("dim ", WIDTH)
     tip = "The mean of the neighbours' vectors, after projection."
     table = Table(
         "mixer",
@@ -78,10 +80,7 @@ def mixer_table(
             name="mean",
             data_tip=tip,
         ),
-        *(
-            Column(el("span", name), head="th.dim")
-            for name in mix.topics or [f"dim {place + 1}" for place in range(WIDTH)]
-        ),
+        *(Column(el("span", name), head="th.dim") for name in dimensions),
     )
     table.section("tbody")
     for relation in mix.shown:
