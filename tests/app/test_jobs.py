@@ -38,7 +38,7 @@ def test_a_killed_worker_gives_a_message_and_the_next_run_has_the_usual_numbers(
     while not (job.items or job.ended):
         time.sleep(0.005)
     psutil.Process(job.pid).kill()
-    assert job.wait(60) and LOST in markup(session) and "Train again" in markup(session)
+    assert job.wait(60) and LOST in markup(session) and "Go on" in markup(session)
 
     session.act("set", {"epochs": 8, "seed": 3})
     session.act("train", False)
