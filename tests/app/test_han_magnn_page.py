@@ -6,7 +6,7 @@ import pytest
 
 from chapters import CHAPTERS
 from hetviz.data.load import load
-from hetviz.scene import from_query
+from hetviz.scene import Scene, from_query
 from hetviz.topics.han_magnn.comparison import compare
 from hetviz.topics.han_magnn.course import plan_of
 from hetviz.topics.han_magnn.models import untrained
@@ -15,6 +15,7 @@ from hetviz.training.loop import start
 from hetviz.training.metapath_report import betas_of
 from live.session import Session
 from live.visitor import Visitor
+from tests.app.tabs import Tab
 from tests.app.test_session import every_tab
 
 
@@ -48,8 +49,8 @@ def test_the_opening_scene_can_be_worked_by_hand():
     [
         ("vector=kipf,1,3&instance_encoder=rotation", "2 of 3 encodings moved. In HAN nothing"),
         ("vector=pathsim,1,3", "In HAN only the shared β moved, as it reads that type"),
-        ("metapath=APVPA&node=dong&instance_encoder=linear&han_row=999", "3 neighbours"),
-        ("metapath=APA&node=rgcn&metapath_off=paper,venue,paper", "3 instances"),
+        ("metapath=APVPA&node=dong&instance_encoder=linear&han_row=3", "3 neighbours"),
+        ("node=rgcn&metapath_off=paper,venue,paper", "3 instances"),
         ("metapath=PAP&node=distmult", "No instance of PAP ends at DistMult"),
         ("metapath=AP&node=kipf", "PA has one step"),
         ("node=www&hide=1", "Guess first"),
@@ -95,3 +96,48 @@ def test_a_link_to_an_epoch_trains_and_shows_the_common_loops_beta():
     lines = session._sent["charts"]["beta1"]["data"]
     assert [line["y"][30] for line in lines] == pytest.approx(betas, abs=1e-4)
     assert f"{betas[0]:.2f} PAP{betas[1]:.2f} PVP" in text(session, "equation")
+
+
+def test_a_metapath_that_moves_the_target_says_so_and_offers_the_way_back():
+    tab = Tab("han-magnn", "node=gcn")
+    tab.do("follow", "APA")
+    assert "the target is now Kipf and not GCN" in tab.text("note")
+    tab.press("Back to GCN")
+    assert "the way to GCN" in tab.text("question") and not tab.text("note")
+
+
+@pytest.mark.parametrize(
+    ("query", "note"),
+    [
+        ("node=gcn&metapath=APA", "You see PAP in place of APA, which neither starts nor ends"),
+        ("han_row=50", "There is no row 51: PAP lists 3 instances at R-GCN"),
+        ("metapath_off=XYZ", "Switching off “XYZ” changes nothing"),
+        ("own_metapath=XYZ", "“XYZ” is not on offer"),
+        ("metapath=PVP&metapath_off=PVP", "PVP is not switched off"),
+    ],
+)
+def test_a_link_that_does_not_fit_says_so(query, note):
+    tab = Tab("han-magnn", query)
+    assert note in tab.text("note") and "data-link-error" in tab.markup("note")
+
+
+@pytest.mark.parametrize("name", ["PVP", "PAP"])
+def test_a_metapath_is_switched_off_by_its_name_and_is_not_the_one_to_open(name):
+    view = view_of(f"metapath_off={name}")
+    labels = [view.setup.label(term.path) for term in view.han.trace.terms]
+    assert len(labels) == 2 and name not in labels
+
+
+def test_opening_a_metapath_that_is_off_says_that_it_is_on_again():
+    tab = Tab("han-magnn", "metapath_off=PVP")
+    tab.press("PVP off", "metapaths")
+    assert "PVP is switched on again" in tab.text("note") and tab.scene.metapath_off == ()
+    tab.press("Switch it off again")
+    assert "PVP off" in tab.text("metapaths") and not tab.text("note")
+
+
+def test_it_opens_on_a_metapath_with_an_instance():
+    graph = load("umls")
+    setups = [setup_of(graph, Scene(node=graph.key(node))) for node in graph.all_nodes()]
+    assert any(setup.own for setup in setups)
+    assert all(setup.routes[setup.opened].totals[setup.node.row] for setup in setups)

@@ -160,6 +160,9 @@ def _follow(visit: Visit, text: object) -> History | Noted:
     if setup and setup.own and setup.routes.keys() & both_ways:
         changes["own_metapath"] = setup.text(setup.own)
     history, back = visit.history.set(changes), {field: getattr(scene, field) for field in changes}
+    if setup:  # by name, or going back would count as clearing the user's metapaths
+        back |= {"metapath": setup.text(setup.opened), "node": graph.key(before)}
+        back |= {"own_metapath": setup.own and setup.text(setup.own)}
     words, way_back = "", "Switch it off again"
     if off != scene.metapath_off:
         words = f"{name} is switched on again, as the open metapath is always part of the sum. "

@@ -23,7 +23,8 @@ def substitutions(view: HanAndMagnn, scene: Scene, can_train: bool) -> Iterator[
     if why := _fault(setup, scene.own_metapath, scene):
         yield f"{_quoted(scene.own_metapath)} is not on offer. {why}"
     off = {text: offered_as(view.graph, setup.routes, text) for text in scene.metapath_off}
-    if strangers := [_quoted(text) for text, path in off.items() if path is None]:
+    unknown = (text for text, path in off.items() if path is None)
+    if strangers := [_quoted(text) for text in unknown if not _is_for_others(setup, text, scene)]:
         yield (
             f"Switching off {spoken(strangers)} changes nothing: the metapaths that end at {name} "
             f"here are {spoken(map(setup.label, setup.routes))}."
@@ -38,6 +39,11 @@ def substitutions(view: HanAndMagnn, scene: Scene, can_train: bool) -> Iterator[
         )
     if scene.han_epoch is not None and not can_train:
         yield f"You see untrained weights, as no {setup.node.type} has a label to learn."
+
+
+def _is_for_others(setup: Setup, text: str, scene: Scene) -> bool:
+    """A switch for another type's metapath waits until the target is of that type again."""
+    return left_aside(setup.graph, scene.but(metapath=text), setup.node) is not None
 
 
 def _quoted(text: str | None) -> str:

@@ -34,7 +34,8 @@ def files(now: Snapshot | None) -> Child:
         table_buttons(table) if _is_small(now, table) else too_large(f"--{table}")
         for table in ("predictions", "embeddings")
     )
-    return (
+    return el(
+        "div.result-files",
         el(
             "p",
             f"The predictions{at_epoch(now)} have a row for each of the {count:,} {kind} nodes, "

@@ -7,7 +7,7 @@ from hetviz.graph import Split
 from hetviz.scene.history import History
 from hetviz.scene.resolve import target_of
 from hetviz.topics.training.figures import PARTS
-from hetviz.topics.training.mistakes import Confusion, matrix, mistake_list, summary
+from hetviz.topics.training.mistakes import Confusion, class_name, matrix, mistake_list, summary
 from hetviz.training.classifier import Predictions
 from live.frame import Frame, Visit
 
@@ -37,13 +37,13 @@ def _class_menus(confusion: Confusion) -> Child:
     """They reach the classes that have no line of their own."""
 
     def of(label: str, field: str, chosen: str | None) -> Child:
-        names = {"": "any"} | {name: shortened(name, 24) for name in confusion.found.classes}
+        names = {"": "any"} | {name: class_name(name, 30) for name in confusion.found.classes}
         options = (el("option", text, value=v, selected=v == chosen) for v, text in names.items())
         return el("label.field", label, el("select", options, data_enter=action("filter", field)))
 
     return el(
         "div.options",
-        el("small", "The matrix names the classes in most mistakes. Choose any other:"),
+        el("small", "The classes with the most mistakes have rows. Find any other:"),
         of("Label", "mistakes_label", confusion.label),
         of("It says", "mistakes_said", confusion.said),
     )

@@ -60,16 +60,7 @@ def draw(visit: Visit) -> Frame:
         return without_labels(visit, "Can a model learn this graph's labels?")
     frame, graph, settings = Frame(), visit.graph, settings_of(visit)
     run = last_run(visit)
-    is_rerun = run is not None and run.plan == ClassifierRun(settings)
-    begin = (
-        el(
-            "button" if is_rerun else "button.primary",
-            "Train again" if is_rerun else "Start training",
-            data_do=action("train", False),
-        ),
-        el("button", "One step at a time", data_do=action("train", True)),
-    )
-    controls = run_controls(frame, visit, JOB, run, begin)
+    controls = run_controls(frame, visit, JOB, run, _ways_to_start(run, settings))
     state = state_of(visit)
     now = snapshot_of(visit, state)
     own = state.run.plan.each[0] if state else now.model.settings if now else settings
@@ -117,7 +108,13 @@ def draw(visit: Visit) -> Frame:
         else graph_view(frame, visit, Emphasis(wiring=visit.graph.wiring(), depth=1, fade=False)),
         right=(
             frame.slot(
-                "learner", join(learner, attribute_menu(visit), _stored(visit, run)), "div.options"
+                "learner",
+                join(
+                    learner,
+                    attribute_menu(visit),
+                    _stored(visit, run, state is not None and own != settings),
+                ),
+                "div.options",
             ),
             frame.slot(
                 "chosen",
@@ -129,18 +126,29 @@ def draw(visit: Visit) -> Frame:
     )
 
 
-def _stored(visit: Visit, run: Started[Any] | None) -> Child:
+def _ways_to_start(run: Started[Any] | None, settings: Settings) -> Child:
+    stepwise = el("button", "One step at a time", data_do=action("train", True))
+    if run is None or run.plan != ClassifierRun(settings):
+        return primary("Start training", action("train", False)), stepwise
+    if run.job.state in ("stopped", "failed"):  # this follows the button “Go on”
+        return el("small", "It repeats the epochs so far, then trains to the end."), stepwise
+    return el("button", "Train again", data_do=action("train", False)), stepwise
+
+
+def _stored(visit: Visit, run: Started[Any] | None, is_outdated: bool) -> Child:
     models, shown_id = stored_models(visit), run.id if run else visit.scene.run
-    if not models.keys() - {shown_id}:
+    if not (models.keys() - {shown_id} or is_outdated):
         return None
     options = (
         shown_id not in models and el("option", "choose…", selected=True, disabled=True),
         (
-            el("option", model_title(m), value=id, selected=id == shown_id)
+            el("option", model_title(visit, m), value=id, selected=id == shown_id)
             for id, m in models.items()
         ),
     )
-    return el("label.field", "Your models", el("select", options, data_enter=action("show-model")))
+    tip = "Every model that you train or open on this graph is kept. Choose one to see it again."
+    chooser = el("select", options, data_enter=action("show-model"))
+    return el("label.field", "Your models", chooser, data_tip=tip)
 
 
 def _inputs(visit: Visit, settings: Settings) -> Child:

@@ -15,6 +15,7 @@ from hetviz.training.labels import FEW_TEST_NODES, Labels
 from hetviz.training.loop import Epoch
 from hetviz.training.settings import Settings
 from live.frame import Frame, Visit
+from live.runs import graph_title
 from live.work.store import Item
 
 _CHOICES = {
@@ -91,17 +92,18 @@ def other_settings(shown: Settings, wanted: Settings) -> Child:
     return el("p.note", text, data_other_settings=True)
 
 
-def model_title(item: Item) -> str:
+def model_title(visit: Visit, item: Item) -> str:
     """Its name, and the settings that were chosen for it: runs on one graph share their names."""
+    name = item.name.replace(f" on {graph_title(visit)}", "", 1)  # all in the menu are on it
     if "plan" not in item.about:
-        return item.name
+        return name
     scene = Place.at(item.about["address"]).scene
     chosen = [
         words.format(shortened(str(getattr(scene, field)), 24))
         for field, words in _CHOSEN.items()
         if scene.differs(Scene(), field)
     ]
-    return ", ".join([item.name, *chosen]) + " (unfinished)" * (item.about["state"] != "finished")
+    return ", ".join([name, *chosen]) + " (unfinished)" * (item.about["state"] != "finished")
 
 
 def about_epoch(now: Epoch, first: Epoch, labels: Labels) -> str:

@@ -17,6 +17,7 @@ from hetviz.training.classifier import Predictions
 
 MOST_LINES = 8  # rows or columns of the matrix: more do not fit on a phone
 PER_PAGE = 8
+_LETTERS = 14  # of a class's name
 _LEVEL_LETTERS = 32  # of all headings together; more stand upright
 
 
@@ -76,6 +77,11 @@ class Confusion:
         return "labelled node" if self.part is None else f"{PARTS[self.part]} node"
 
 
+def class_name(name: str, most: int = _LETTERS) -> str:
+    """Shortened in the middle, as the names of classes often start alike."""
+    return name if len(name) <= most else f"{name[: most // 2 - 1]}…{name[-(most // 2) :]}"
+
+
 def summary(confusion: Confusion, at_epoch: str) -> str:
     total, wrong = len(confusion.rows), len(confusion.wrong)
     if not total:
@@ -87,15 +93,15 @@ def summary(confusion: Confusion, at_epoch: str) -> str:
 def matrix(confusion: Confusion) -> Html:
     names = [*confusion.named, *[f"{confusion.others:,} others"] * bool(confusion.others)]
     every, wrong = confusion.counts(confusion.rows), confusion.counts(confusion.wrong)
-    heads = (Column(el("span", shortened(name, 16)), name=name, data_tip=name) for name in names)
+    heads = (Column(el("span", class_name(name)), name=name, data_tip=name) for name in names)
     table, most = Table("confusion", "label", *heads), max(map(max, wrong))
     for i, name in enumerate(names):
         cells = (
             _count(confusion, i, j, every[i][j] - wrong[i][j], wrong[i][j], most)
             for j in range(len(names))
         )
-        table.add(cell("th", el("span", name), value=name, data_tip=name), *cells)
-    is_level = len(names) * min(max(map(len, names)), 16) <= _LEVEL_LETTERS
+        table.add(cell("th", class_name(name), value=name, data_tip=name), *cells)
+    is_level = len(names) * min(max(map(len, names)), _LETTERS) <= _LEVEL_LETTERS
     above = el("tr.said", el("td"), el("th", "it says", colspan=len(names)))
     return table.scrolling("table.confusion" + ".upright" * (not is_level), above=above)
 
@@ -129,10 +135,10 @@ def mistake_list(graph: Graph, confusion: Confusion, page: int, target: Node) ->
         name, label = graph.name_of(node), found.classes[found.actual[row]]
         said, chance = found.classes[place], found.probabilities[row, place]
         link = el("button.link", shortened(name, 36), data_do=setting(node=graph.key(node)))
-        verdict = f"{shortened(said, 16)} ({chance:.0%})"
+        verdict = f"{class_name(said)} ({chance:.0%})"
         table.add(
             cell("th", link, value=name),
-            cell("td", shortened(label, 16), value=label),
+            cell("td", class_name(label), value=label),
             cell("td", verdict, value={"": said, "with probability": chance}),
             *[PARTS[Split(found.split[row])]] * is_mixed,
             aria_current=node == target and "true",
@@ -150,10 +156,10 @@ def _about_list(confusion: Confusion) -> Child:
     if label is None and said is None:
         return counted(count, "mistake") + order
     conditions = (
-        f"{words} {shortened(name, 24)}"
+        f"{words} {class_name(name, 30)}"
         for words, name in (("the label is", label), ("it says", said))
         if name is not None
     )
     text = f"{counted(count, 'mistake')} where {' and '.join(conditions)}{order} "
     every = setting(mistakes_label=None, mistakes_said=None)
-    return text, el("button.link", f"Show all {len(confusion.wrong):,}", data_do=every)
+    return text, el("button.link", "Show all mistakes", data_do=every)
