@@ -84,9 +84,9 @@ def popover(label: Child, *content: Child) -> Html:
 
 
 def tab_bar(
-    titles: Mapping[str, str],
+    titles: Mapping[Any, str],
     chosen: str,
-    opening: Callable[[str], str] = lambda name: setting(tab=name),
+    opening: Callable[[Any], str] = lambda name: setting(tab=name),
 ) -> Html:
     buttons = (
         el(
