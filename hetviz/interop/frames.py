@@ -13,7 +13,7 @@ from hetviz.interop.headings import ABOUT, lengthened, shortened
 if TYPE_CHECKING:
     import pandas as pd
 
-    from hetviz.data.files.table import Table
+    from hetviz.data.files.table import FileTable
 
 Frames: TypeAlias = "pd.DataFrame | Mapping[Any, pd.DataFrame] | None"
 
@@ -61,7 +61,7 @@ def from_pandas(
     return graph_of("graph", tables, options, [])
 
 
-def _tables(frames: Frames, kind: Kind, options: ReadOptions) -> "Iterator[Table]":
+def _tables(frames: Frames, kind: Kind, options: ReadOptions) -> "Iterator[FileTable]":
     from hetviz.data.files.headings import end_roles
 
     if frames is None:
@@ -83,12 +83,12 @@ def _tables(frames: Frames, kind: Kind, options: ReadOptions) -> "Iterator[Table
         yield table
 
 
-def _table(name: str, frame: "pd.DataFrame", kind: Kind) -> "Table":
+def _table(name: str, frame: "pd.DataFrame", kind: Kind) -> "FileTable":
     import pandas as pd
 
     from hetviz.data.files import limits
     from hetviz.data.files.headings import IDS, INDEX, end_roles, first_of
-    from hetviz.data.files.table import Table
+    from hetviz.data.files.table import FileTable
     from hetviz.data.files.text import distinct_names
 
     limits.check_table(*frame.shape, name)
@@ -104,7 +104,7 @@ def _table(name: str, frame: "pd.DataFrame", kind: Kind) -> "Table":
     columns: dict[str, Any] = {}
     for heading, (_, series) in zip(headings, frame.items(), strict=True):
         columns |= _columns(name, lengthened(heading) if about else heading, series)
-    table = Table(name, columns, kind=kind, exact=True, about=about)
+    table = FileTable(name, columns, kind=kind, exact=True, about=about)
     table.header = False if headless else None
     if may_be_id and is_numbered and not end_roles(columns):
         # Edges may use it, unless they use a column. A bare matrix has nothing else.

@@ -12,7 +12,7 @@ from jaxtyping import Bool, Float
 
 from hetviz.data.files import limits
 from hetviz.data.files.records import matrix_columns
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError
 from hetviz.graph.edge_attributes import DATES
 
@@ -57,7 +57,7 @@ def number(text: str, decimal: str) -> float | None:
     return value if abs(value) <= _LARGEST else None
 
 
-def numbers_in(table: Table, column: str, decimal: str) -> Numbers:
+def numbers_in(table: FileTable, column: str, decimal: str) -> Numbers:
     if (stored := _cast(table, column, decimal)) is not None:
         values = stored.to_numpy(zero_copy_only=False)
         if values.dtype.kind != "f":
@@ -72,7 +72,7 @@ def numbers_in(table: Table, column: str, decimal: str) -> Numbers:
     return Numbers(np.array(parsed, float)[cells.codes], is_text[cells.codes])
 
 
-def _cast(table: Table, column: str, decimal: str) -> Any:
+def _cast(table: FileTable, column: str, decimal: str) -> Any:
     values = table.columns[column]
     if not table.is_text(column):
         return values
@@ -90,7 +90,7 @@ def _without_blanks(texts: Any) -> Any:
     return pc.if_else(is_blank, None, texts) if pc.any(is_blank).as_py() else texts
 
 
-def looks_numeric(table: Table, column: str) -> bool:
+def looks_numeric(table: FileTable, column: str) -> bool:
     """Whether most of a sample of the values are numbers, with either decimal mark."""
     if not table.is_text(column):
         return bool(table.columns[column].null_count < len(table))
@@ -99,7 +99,7 @@ def looks_numeric(table: Table, column: str) -> bool:
     return 2 * found > len(sample)
 
 
-def looks_whole(table: Table, column: str) -> bool:
+def looks_whole(table: FileTable, column: str) -> bool:
     """Whether a sample holds only whole numbers, as ids that count things are."""
     if (
         table.is_fraction(column)
@@ -110,14 +110,14 @@ def looks_whole(table: Table, column: str) -> bool:
     return bool(sample) and all(re.fullmatch(r"-?\d+(\.0)?", text, re.A) for text in sample)
 
 
-def has_leading_zeros(table: Table, column: str) -> bool:
+def has_leading_zeros(table: FileTable, column: str) -> bool:
     """007 is a code."""
     if not table.is_text(column):
         return False
     return bool(pc.any(pc.match_substring_regex(table.columns[column], r"^\s*0\d")).as_py())
 
 
-def decimal_mark(table: Table, columns: list[str]) -> str:
+def decimal_mark(table: FileTable, columns: list[str]) -> str:
     """The mark that the table's numbers show. `1,234` alone shows neither, and is refused."""
     if table.options.decimal:
         return table.options.decimal
@@ -143,7 +143,7 @@ def decimal_mark(table: Table, columns: list[str]) -> str:
     return "," if list(shown) == [","] else "."
 
 
-def dates_in(table: Table, column: str) -> np.ndarray | None:
+def dates_in(table: FileTable, column: str) -> np.ndarray | None:
     """ISO 8601, in UTC; or day, month and year in the one order that fits every value."""
     sample = table.sample(column)
     if not sample or not all(re.match(r"\d+[-/.]\d\d?[-/.]\d", text) for text in sample[:5]):

@@ -16,7 +16,7 @@ from hetviz.data.files.questions import Asked, first_doubt
 from hetviz.data.files.readers.apoc import split_apoc
 from hetviz.data.files.results import Preview, ReadError, Reading
 from hetviz.data.files.sources import ABOUT_FILE, File, Gathering, NotAGraph
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError, listing, unknown
 from hetviz.graph import Graph
 
@@ -47,7 +47,7 @@ def read_files(gathering: Gathering, options: ReadOptions) -> Reading:
                 "A saved graph opens as it is. Filter or split an export of it instead."
             )
         return Reading(read_saved(saved[0]))
-    tables: list[Table] = []
+    tables: list[FileTable] = []
     unread: list[Preview] = []
     abouts = [file.text(None) for file in files if file.path.name == ABOUT_FILE]
     files = [file for file in files if file.path.name != ABOUT_FILE]
@@ -69,7 +69,7 @@ def read_files(gathering: Gathering, options: ReadOptions) -> Reading:
 
 def graph_of(
     name: str,
-    tables: Sequence[Table],
+    tables: Sequence[FileTable],
     options: ReadOptions,
     notes: list[str],
     abouts: Sequence[str] = (),
@@ -94,7 +94,7 @@ def _options_for(table: str, files: Sequence[File], options: ReadOptions) -> Rea
 
 def _tables(
     files: Sequence[File], options: ReadOptions, notes: list[str], unread: list[Preview]
-) -> Iterator[Table]:
+) -> Iterator[FileTable]:
     """Reads every file that can be read, and only then raises the first failure."""
     failures: list[InputError] = []
     for file in files:
@@ -120,13 +120,13 @@ def _tables(
         notes.append(f"The files of several folders make one graph: {listing(sorted(folders))}.")
 
 
-def _tables_of(file: File, options: ReadOptions) -> list[Table]:
+def _tables_of(file: File, options: ReadOptions) -> list[FileTable]:
     if file.format not in _READERS:
         raise NotAGraph(formats.refusal(file.name, file.format))
     module, function = _READERS[file.format]
     read = getattr(import_module(f"{__package__}.readers.{module}"), function)
     try:
-        tables: list[Table] = read(file, options)
+        tables: list[FileTable] = read(file, options)
     except UnicodeError:
         raise InputError(f"{file.name} holds text that is not valid Unicode.") from None
     for table in tables:
@@ -141,7 +141,7 @@ def _check_tables(options: ReadOptions, known: list[str]) -> None:
         raise unknown("file or sheet", name, dict.fromkeys(known))
 
 
-def _check_columns(options: ReadOptions, tables: Sequence[Table]) -> None:
+def _check_columns(options: ReadOptions, tables: Sequence[FileTable]) -> None:
     for scope, own in (("", options), *options.tables.items()):
         within = [t for t in tables if scope in ("", t.name) or t.name.startswith(f"{scope}: ")]
         for column in (*own.roles, *own.points_to, *own.separators) if within else ():
@@ -154,12 +154,14 @@ def _check_columns(options: ReadOptions, tables: Sequence[Table]) -> None:
                 raise unknown("edge attribute for", text, dict.fromkeys(known))
 
 
-def _failure(error: InputError, tables: Sequence[Table], unread: Sequence[Preview]) -> ReadError:
+def _failure(
+    error: InputError, tables: Sequence[FileTable], unread: Sequence[Preview]
+) -> ReadError:
     question = error.question if isinstance(error, Asked) else None
     return ReadError(str(error), _previews(tables, unread), question)
 
 
-def _previews(tables: Sequence[Table], unread: Sequence[Preview]) -> tuple[Preview, ...]:
+def _previews(tables: Sequence[FileTable], unread: Sequence[Preview]) -> tuple[Preview, ...]:
     shown = (
         Preview(
             table.name,

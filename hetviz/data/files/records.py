@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from hetviz.data.files import limits
 from hetviz.data.files.options import Kind, Role
-from hetviz.data.files.table import Table, text_array
+from hetviz.data.files.table import FileTable, text_array
 from hetviz.data.files.text import as_text, distinct_names
 
 
@@ -42,11 +42,11 @@ class Records:
             column.extend([None] * (self._rows - len(column)))
         column.append(text)
 
-    def table(self, roles: Mapping[str, Role] | None = None, **settings: Any) -> Table:
+    def table(self, roles: Mapping[str, Role] | None = None, **settings: Any) -> FileTable:
         padded = (c + [None] * (self._rows - len(c)) for c in self._columns.values())
         columns = dict(zip(distinct_names(self._columns), map(text_array, padded), strict=True))
         fixed = {name: role for name, role in (roles or {}).items() if name in columns}
-        return Table(self.name, columns, kind=self.kind, roles=fixed, **settings)
+        return FileTable(self.name, columns, kind=self.kind, roles=fixed, **settings)
 
 
 def matrix_columns(heading: str, matrix: np.ndarray) -> dict[str, Any]:

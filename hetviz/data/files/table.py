@@ -52,7 +52,7 @@ class Link:
 
     type: str = ""
     relation: str = ""
-    table: "Table | None" = None  # the table whose rows they name
+    table: "FileTable | None" = None  # the table whose rows they name
     column: str | None = None  # and by which of its columns, if not by id
     separator: str | None = None  # a pattern, or "" if a cell is one value
     inward: bool = False  # edges run from the values to the row
@@ -61,7 +61,7 @@ class Link:
 
 
 @dataclass(eq=False)
-class Table:
+class FileTable:
     name: str  # the file, or "file: sheet"
     columns: dict[str, Any]  # Arrow arrays of text or of numbers, all of one length
     title: str = ""  # the file's or sheet's own name, which may be a type or a relation

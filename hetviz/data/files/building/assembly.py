@@ -15,7 +15,7 @@ from hetviz.data.files.building.node_sets import node_sets
 from hetviz.data.files.building.nodes import Register, register_nodes, type_cells, types_in_ids
 from hetviz.data.files.building.spelling import drop_points, unify
 from hetviz.data.files.options import Kind, Role
-from hetviz.data.files.table import Cells, Table
+from hetviz.data.files.table import Cells, FileTable
 from hetviz.errors import InputError, listing, unknown
 from hetviz.graph import Graph
 
@@ -23,7 +23,7 @@ NO_RELATION = "edge"
 _ENDS = (Role.SOURCE, Role.TARGET)
 
 
-def assemble(name: str, tables: Sequence[Table], notes: list[str]) -> Graph:
+def assemble(name: str, tables: Sequence[FileTable], notes: list[str]) -> Graph:
     register, batches = _numbered(tables, notes)
     _check_relations(tables, {batch.name for batch in batches})
     if not register.ids:
@@ -47,7 +47,7 @@ def assemble(name: str, tables: Sequence[Table], notes: list[str]) -> Graph:
     return Graph(name, nodes, edges, notes=tuple(all_notes), label=next(iter(labels), None))
 
 
-def _numbered(tables: Sequence[Table], notes: list[str]) -> tuple[Register, list[Batch]]:
+def _numbered(tables: Sequence[FileTable], notes: list[str]) -> tuple[Register, list[Batch]]:
     """A number for every node, and all edges between those numbers."""
     node_tables = [table for table in tables if table.kind is Kind.NODES]
     # Tables that say nothing of types come last, to find the nodes that the others created.
@@ -78,7 +78,7 @@ def _numbered(tables: Sequence[Table], notes: list[str]) -> tuple[Register, list
     return register, batches
 
 
-def _check_relations(tables: Sequence[Table], names: set[str]) -> None:
+def _check_relations(tables: Sequence[FileTable], names: set[str]) -> None:
     """A correction that matches nothing is a typing mistake, and must not pass for applied."""
     for table in tables:
         for relation in table.options.undirected_relations.keys() - names:
@@ -88,7 +88,7 @@ def _check_relations(tables: Sequence[Table], names: set[str]) -> None:
                 raise unknown("relation", old, sorted(names))
 
 
-def _lacks_types(table: Table) -> bool:
+def _lacks_types(table: FileTable) -> bool:
     return not (
         table.options.source_type
         or table.options.target_type
@@ -97,7 +97,7 @@ def _lacks_types(table: Table) -> bool:
     )
 
 
-def _end_types(table: Table, end: Role, are_listed: bool) -> Cells:
+def _end_types(table: FileTable, end: Role, are_listed: bool) -> Cells:
     if chosen := getattr(table.options, f"{end}_type"):
         return Cells.constant(chosen, len(table))
     cells = table.cells_with(Role(f"{end}_type"))
@@ -107,7 +107,7 @@ def _end_types(table: Table, end: Role, are_listed: bool) -> Cells:
     return cells
 
 
-def _relations(table: Table) -> Cells:
+def _relations(table: FileTable) -> Cells:
     if table.options.relation or (column := table.column_with(Role.RELATION)) is None:
         name = table.options.relation or h.own_name(table.title) or NO_RELATION
         return Cells.constant(name, len(table))
@@ -123,7 +123,7 @@ def _relations(table: Table) -> Cells:
 
 
 def _batches(
-    table: Table,
+    table: FileTable,
     relations: Cells,
     types: tuple[Cells, Cells],
     endpoints: Endpoints,
@@ -166,7 +166,7 @@ def _batches(
     )
 
 
-def _undirected(table: Table, relations: Cells) -> np.ndarray:
+def _undirected(table: FileTable, relations: Cells) -> np.ndarray:
     options, column = table.options, table.column_with(Role.DIRECTION)
     usual = table.undirected if options.undirected is None else options.undirected
     found = np.full(len(table), usual)
@@ -182,14 +182,14 @@ def _undirected(table: Table, relations: Cells) -> np.ndarray:
     return found
 
 
-def _split(table: Table, is_in_name: bool) -> np.ndarray:
+def _split(table: FileTable, is_in_name: bool) -> np.ndarray:
     if column := table.column_with(Role.SPLIT):
         return _decoded(table, column, {**h.SPLITS, "": NO_SPLIT}, "split")
     part = h.split_named(table.title) if is_in_name else None
     return np.full(len(table), NO_SPLIT if part is None else part, np.int8)
 
 
-def _decoded(table: Table, column: str, meanings: Mapping[str, int], what: str) -> np.ndarray:
+def _decoded(table: FileTable, column: str, meanings: Mapping[str, int], what: str) -> np.ndarray:
     cells = table.cells(column)
     for value in cells.values:
         if value.casefold() not in meanings:

@@ -9,7 +9,7 @@ import numpy as np
 from hetviz.data.files import limits
 from hetviz.data.files.building.groups import ALL, Rows, groups_of
 from hetviz.data.files.building.nodes import Places
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 from hetviz.graph import EdgeSet, Relation, Split
 from hetviz.graph.edge_attributes import is_missing, joined_attributes
 
@@ -59,7 +59,7 @@ class Batch:
 
     name: str
     edges: EdgeRows
-    table: Table
+    table: FileTable
     column: str = ""
 
 

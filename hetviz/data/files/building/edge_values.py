@@ -17,7 +17,7 @@ from hetviz.data.files.numbers import (
     numbers_in,
 )
 from hetviz.data.files.options import Role
-from hetviz.data.files.table import Cells, Table
+from hetviz.data.files.table import Cells, FileTable
 from hetviz.errors import InputError
 from hetviz.graph.edge_attributes import DATES, as_texts, is_missing
 
@@ -29,7 +29,7 @@ def attribute_name(column: str) -> str:
     return column.removeprefix(h.ATTRIBUTE) if h.declared_role(column) else h.plain(column)
 
 
-def edge_values(table: Table, column: str) -> np.ndarray:
+def edge_values(table: FileTable, column: str) -> np.ndarray:
     """Numbers or dates if all values are such, or else text."""
     if not table.sample(column):
         return np.full(len(table), np.nan)
@@ -51,18 +51,18 @@ def edge_values(table: Table, column: str) -> np.ndarray:
     return np.asarray(np.array([value or None for value in cells.values], object)[cells.codes])
 
 
-def _attribute(table: Table, condition: Condition) -> str | None:
+def _attribute(table: FileTable, condition: Condition) -> str | None:
     column = column_named(table, condition.column) or column_named(
         table, h.ATTRIBUTE + condition.column
     )
     return column if table.roles.get(column or "") in (Role.ATTRIBUTE, Role.TIME) else None
 
 
-def applies(table: Table, text: str) -> bool:
+def applies(table: FileTable, text: str) -> bool:
     return _attribute(table, Condition.parse(text, needs_sign=False)) is not None
 
 
-def _tested(table: Table, column: str, condition: Condition) -> tuple[np.ndarray, np.ndarray]:
+def _tested(table: FileTable, column: str, condition: Condition) -> tuple[np.ndarray, np.ndarray]:
     """Which rows have a value, and which meet the condition."""
     values, test = edge_values(table, column), SIGNS[condition.sign][0]
     given = ~is_missing(values)
@@ -82,7 +82,7 @@ def _tested(table: Table, column: str, condition: Condition) -> tuple[np.ndarray
     return given, test(values, bound)
 
 
-def apply_filters(table: Table) -> None:
+def apply_filters(table: FileTable) -> None:
     """Rows without the attribute belong to other relations, and stay."""
     for condition in map(Condition.parse, dict.fromkeys(table.options.where)):
         if column := _attribute(table, condition):
@@ -93,7 +93,7 @@ def apply_filters(table: Table) -> None:
             table.keep_rows(meets | ~given)
 
 
-def split_relations(table: Table, relations: Cells) -> Cells:
+def split_relations(table: FileTable, relations: Cells) -> Cells:
     """`rated` becomes `rated_1` to `rated_5`, or `rated_4_or_more` and `rated_under_4`."""
     condition = Condition.parse(table.options.split_by or "?", needs_sign=False)
     if not (column := _attribute(table, condition)):

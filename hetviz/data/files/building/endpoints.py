@@ -13,7 +13,7 @@ from hetviz.data.files.building.groups import ALL, Rows, groups_of
 from hetviz.data.files.building.nodes import NO_TYPE, ONLY_TYPE, Register
 from hetviz.data.files.numbers import MISSING, NULL_KEYS
 from hetviz.data.files.options import Role
-from hetviz.data.files.table import Cells, Link, Table
+from hetviz.data.files.table import Cells, FileTable, Link
 from hetviz.errors import InputError, listing
 
 NOWHERE, SEVERAL = -1, -2
@@ -58,7 +58,7 @@ class Endpoints:
     def _names(self) -> np.ndarray:
         return self.register.names()[: self.declared]
 
-    def numbers(self, table: Table, end: Role, types: Cells, relations: Cells) -> np.ndarray:
+    def numbers(self, table: FileTable, end: Role, types: Cells, relations: Cells) -> np.ndarray:
         """A node's number for each row, or NOWHERE for an empty cell."""
         column = table.column_with(end) or ""
         ids, link = table.cells(column), table.links.get(column, Link())
@@ -113,7 +113,7 @@ class Endpoints:
             return ""
         return text if exact else self.register.type_named(text) or text
 
-    def _type_from_heading(self, table: Table, column: str, ids: Cells) -> str:
+    def _type_from_heading(self, table: FileTable, column: str, ids: Cells) -> str:
         """`author_id` and `src_author` hold authors."""
         if space := h.id_space(column):
             return self.register.type_named(space) or space
@@ -161,7 +161,7 @@ class Endpoints:
         return found
 
     def _find(
-        self, table: Table, column: str, ids: Cells, rows: Rows, kind: str, relations: Cells
+        self, table: FileTable, column: str, ids: Cells, rows: Rows, kind: str, relations: Cells
     ) -> np.ndarray:
         codes = ids.codes[rows]
         used = ALL if rows is ALL else np.flatnonzero(np.bincount(codes))
@@ -180,7 +180,7 @@ class Endpoints:
         return found
 
     def _settle(
-        self, table: Table, column: str, ids: Cells, codes: np.ndarray, found: np.ndarray
+        self, table: FileTable, column: str, ids: Cells, codes: np.ndarray, found: np.ndarray
     ) -> np.ndarray:
         """An id that two types share takes the one type that holds all of a relation's ends."""
         shared = found == SEVERAL

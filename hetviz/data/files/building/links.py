@@ -10,12 +10,12 @@ from hetviz.data.files.building.edge_sets import NO_SPLIT, Batch, EdgeRows
 from hetviz.data.files.building.endpoints import NOWHERE, Endpoints
 from hetviz.data.files.meaning import shapes
 from hetviz.data.files.meaning.chosen import by_column
-from hetviz.data.files.table import Cells, Link, Table
+from hetviz.data.files.table import Cells, FileTable, Link
 
 _PLACEHOLDER = re.compile(r"(?i)\[(no .* available|anonymous)\]")  # Scopus and Web of Science's
 
 
-def link_edges(table: Table, column: str, endpoints: Endpoints) -> Batch:
+def link_edges(table: FileTable, column: str, endpoints: Endpoints) -> Batch:
     link, cells = table.links.get(column, Link()), table.cells(column)
     noun = "_".join((h.key_noun(column) or h.noun(column)).split()) or column.lower()
     separator = link.separator
@@ -40,7 +40,7 @@ def link_edges(table: Table, column: str, endpoints: Endpoints) -> Batch:
 
 
 def _entries(
-    table: Table, cells: Cells, link: Link, separator: str
+    table: FileTable, cells: Cells, link: Link, separator: str
 ) -> tuple[np.ndarray, Cells, list[str]]:
     """Each entry's row, the entries' ids, and the distinct ids' names if they differ."""
     if not (separator or link.ids or link.caseless or link.inward):

@@ -13,7 +13,7 @@ from hetviz.data.files.building.nodes import Places, Register
 from hetviz.data.files.meaning.chosen import chosen_roles
 from hetviz.data.files.numbers import Numbers, decimal_mark, numbers_in
 from hetviz.data.files.options import Role
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError, listing
 from hetviz.graph import NodeSet
 from hetviz.graph.edge_attributes import is_missing
@@ -96,7 +96,7 @@ class _Taking:
     """Moves one table's columns into the types that its rows belong to."""
 
     def __init__(
-        self, table: Table, numbers: np.ndarray, places: Places, filling: list[_Columns]
+        self, table: FileTable, numbers: np.ndarray, places: Places, filling: list[_Columns]
     ) -> None:
         self.table, self.types, self.filling = table, places.types, filling
         self.parts = list(_parts(numbers, places, filling))
@@ -163,7 +163,7 @@ class _Taking:
             )
 
 
-def _texts(table: Table, column: str, rows: Rows = ALL) -> np.ndarray:
+def _texts(table: FileTable, column: str, rows: Rows = ALL) -> np.ndarray:
     cells = table.cells(column)
     return np.asarray(np.array([text or None for text in cells.values], object)[cells.codes[rows]])
 
@@ -173,7 +173,9 @@ def _are_few(values: np.ndarray) -> bool:
     return all(len(np.unique(part)) <= _MOST_VALUES_AS_TEXT for part in parts)
 
 
-def _all_numbers(table: Table, column: str, parsed: Numbers, rows: Rows, insisted: bool) -> bool:
+def _all_numbers(
+    table: FileTable, column: str, parsed: Numbers, rows: Rows, insisted: bool
+) -> bool:
     if not (is_text := parsed.is_text[rows]).any():
         return True
     text = _texts(table, column, rows)[is_text.argmax()][:40]

@@ -11,7 +11,7 @@ from hetviz.data.files import headings as h
 from hetviz.data.files import limits
 from hetviz.data.files.building.groups import groups_of
 from hetviz.data.files.options import Role
-from hetviz.data.files.table import Cells, Table
+from hetviz.data.files.table import Cells, FileTable
 from hetviz.errors import InputError, listing
 
 ONLY_TYPE, NO_TYPE = "node", "untyped"  # in a graph without types; beside nodes that have one
@@ -37,7 +37,7 @@ class Register:
         self.types: list[str] = []
         self.numbers: dict[str, dict[str, int]] = {}  # by type, then id
         self.spaces: dict[str, dict[str, int]] = {}  # by Neo4j id space or export key, then id
-        self.rows: dict[Table, np.ndarray] = {}  # each node table, with its rows' numbers
+        self.rows: dict[FileTable, np.ndarray] = {}  # each node table, with its rows' numbers
         self._names: list[tuple[np.ndarray, Sequence[str]]] = []
 
     def add(self, node_type: str, ids: Sequence[str]) -> np.ndarray:
@@ -93,7 +93,7 @@ class Register:
         return next((kind for kind in self.numbers if h.same_noun(kind, text)), None)
 
 
-def type_cells(table: Table) -> Cells:
+def type_cells(table: FileTable) -> Cells:
     """Each row's type: the user's, or a column's, or Neo4j's id space, or the file's name."""
     if table.options.node_type:
         return Cells.constant(table.options.node_type, len(table))
@@ -121,7 +121,9 @@ def types_in_ids(ids: Cells) -> Cells:
     return ids.renamed([value.partition("::")[0] for value in ids.values])
 
 
-def register_nodes(tables: Sequence[Table], types: Sequence[Cells], notes: list[str]) -> Register:
+def register_nodes(
+    tables: Sequence[FileTable], types: Sequence[Cells], notes: list[str]
+) -> Register:
     register = Register()
     missing = NO_TYPE if any(any(cells.values) for cells in types) else ONLY_TYPE
     # Tables without types come last: their rows may add columns to nodes that have one.

@@ -10,11 +10,11 @@ import numpy as np
 
 from hetviz.data.files.numbers import NULL_KEYS
 from hetviz.data.files.options import Role
-from hetviz.data.files.table import Cells, Table
+from hetviz.data.files.table import Cells, FileTable
 from hetviz.errors import listing
 
 
-def unify(columns: Sequence[tuple[Table, Cells]], what: str, notes: list[str]) -> list[Cells]:
+def unify(columns: Sequence[tuple[FileTable, Cells]], what: str, notes: list[str]) -> list[Cells]:
     """`Author`, `author` and `author.` all become whichever is most common."""
     uses: Counter[str] = Counter()
     for table, cells in columns:
@@ -43,12 +43,12 @@ def unify(columns: Sequence[tuple[Table, Cells]], what: str, notes: list[str]) -
     ]
 
 
-def drop_points(tables: Sequence[Table]) -> None:
+def drop_points(tables: Sequence[FileTable]) -> None:
     """pandas writes the id 7 as 7.0 once a column has a gap, while other columns keep their 7."""
     roles = (Role.ID, Role.SOURCE, Role.TARGET, Role.LINK)
     columns = [(table, column) for table in tables for column in table.columns_with(*roles)]
 
-    def all_like(table: Table, column: str, pattern: str) -> bool:
+    def all_like(table: FileTable, column: str, pattern: str) -> bool:
         values = (v for v in table.cells(column).values if v.casefold() not in NULL_KEYS)
         return all(re.fullmatch(pattern, v) for v in chain([next(values, "")], values))
 
@@ -66,7 +66,7 @@ def drop_points(tables: Sequence[Table]) -> None:
         table.note(f"column {column!r} writes ids such as 7 as 7.0; took them as whole numbers.")
 
 
-def _is_typed(table: Table) -> bool:
+def _is_typed(table: FileTable) -> bool:
     return not (table.exact or table.options.keep_spelling)
 
 

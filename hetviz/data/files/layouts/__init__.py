@@ -6,7 +6,7 @@ from hetviz.data.files.layouts import cora, dgl, hgb, kgat, ldbc, ogb, openke, r
 from hetviz.data.files.layouts.folder import Folder
 from hetviz.data.files.options import ReadOptions
 from hetviz.data.files.sources import File
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError, listing
 
 _LAYOUTS = (ogb, hgb, dgl, openke, recbole, kgat, cora, ldbc)
@@ -14,7 +14,7 @@ _LAYOUTS = (ogb, hgb, dgl, openke, recbole, kgat, cora, ldbc)
 
 def layout_tables(
     files: Sequence[File], options: ReadOptions, notes: list[str]
-) -> Iterator[Table] | None:
+) -> Iterator[FileTable] | None:
     """None if the files are in no known layout."""
     for layout in _LAYOUTS:
         if marks := layout.marks(files):
@@ -27,8 +27,8 @@ def layout_tables(
 
 
 def _read(
-    name: str, tables: Callable[[Folder], Iterator[Table]], folder: Folder, notes: list[str]
-) -> Iterator[Table]:
+    name: str, tables: Callable[[Folder], Iterator[FileTable]], folder: Folder, notes: list[str]
+) -> Iterator[FileTable]:
     notes.append(f"Read in the layout of {name}.")
     yield from tables(folder)
     if unused := folder.unused():

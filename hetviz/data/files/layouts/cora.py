@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from hetviz.data.files.layouts.folder import Folder, matching, named, stated
 from hetviz.data.files.options import Kind, Role
 from hetviz.data.files.sources import File
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 
 NAME = "Cora"
 
@@ -14,7 +14,7 @@ def marks(files: Sequence[File]) -> list[File]:
     return matching(files, r".*\.cites")
 
 
-def tables(folder: Folder) -> Iterator[Table]:
+def tables(folder: Folder) -> Iterator[FileTable]:
     for file in folder.all(r".*\.content"):
         table = folder.table(file, _delimiter(file))
         words = [f"word[{place}]" for place in range(len(table.columns) - 2)]

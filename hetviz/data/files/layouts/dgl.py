@@ -11,7 +11,7 @@ from hetviz.data.files.meaning.shapes import replace_column
 from hetviz.data.files.numbers import vector_columns
 from hetviz.data.files.options import Kind, Role
 from hetviz.data.files.sources import File
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError
 
 NAME = "DGL's CSVDataset"
@@ -43,7 +43,7 @@ def marks(files: Sequence[File]) -> list[File]:
     return [file for file in matching(files, r"meta\.yaml") if b"_data" in file.start]
 
 
-def tables(folder: Folder) -> Iterator[Table]:
+def tables(folder: Folder) -> Iterator[FileTable]:
     meta = _meta(folder, folder.need("meta.yaml"))
     limits.FILES.check(len(meta.node_data) + len(meta.edge_data), "meta.yaml")
     names = [part.file_name for part in (*meta.node_data, *meta.edge_data)]
@@ -88,7 +88,7 @@ def _meta(folder: Folder, file: File) -> _Meta:
         ) from None
 
 
-def _table(folder: Folder, part: _ListedFile, separator: str) -> Table:
+def _table(folder: Folder, part: _ListedFile, separator: str) -> FileTable:
     if len(separator := separator.replace("\\t", "\t")) != 1 or separator in '"\r\n\0':
         raise InputError(f"meta.yaml: the separator should be one character, not {separator!r}.")
     table = folder.table(folder.need(part.file_name.removeprefix("./")), separator, header=True)

@@ -7,7 +7,7 @@ from typing import Any
 from hetviz.data.files.options import Kind, ReadOptions, Role
 from hetviz.data.files.readers.delimited import plain_table
 from hetviz.data.files.sources import File
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError, listing
 
 
@@ -40,7 +40,7 @@ class Folder:
         self._used.add(file.name)
         return file.text(self.options.within(file.name).encoding)
 
-    def table(self, file: File, delimiter: str, header: bool = False, skip: int = 0) -> Table:
+    def table(self, file: File, delimiter: str, header: bool = False, skip: int = 0) -> FileTable:
         self._used.add(file.name)
         own = self.options.within(file.name)
         return plain_table(file, own, delimiter, header, skip)
@@ -53,7 +53,7 @@ class Folder:
         return [file.name for file in self.files if file.name not in self._used]
 
 
-def named(table: Table, *names: str) -> Table:
+def named(table: FileTable, *names: str) -> FileTable:
     """With these names for its first columns. It must have them all, unless it has no rows."""
     if len(table) and len(table.columns) < len(names):
         raise InputError(f"{table.name} should have the columns {listing(names)}.")
@@ -63,7 +63,7 @@ def named(table: Table, *names: str) -> Table:
     return table
 
 
-def stated(table: Table, kind: Kind, roles: Mapping[str, Role], **options: Any) -> Table:
+def stated(table: FileTable, kind: Kind, roles: Mapping[str, Role], **options: Any) -> FileTable:
     if lacking := [column for column in roles if column not in table.columns and len(table)]:
         raise InputError(f"{table.name} lacks the column(s) {listing(lacking)}.")
     table.kind, table.header = kind, None
@@ -72,14 +72,14 @@ def stated(table: Table, kind: Kind, roles: Mapping[str, Role], **options: Any) 
     return table
 
 
-def translated(table: Table, column: str, names: Mapping[str, str]) -> None:
+def translated(table: FileTable, column: str, names: Mapping[str, str]) -> None:
     """Numbers become the names that another file gives them."""
     cells = table.cells(column)
     renamed = cells.renamed([names.get(value, value) for value in cells.values])
     table.set_columns(table.columns | {column: renamed.array()})
 
 
-def pairs(table: Table, key: int = 0, value: int = 1) -> dict[str, str]:
+def pairs(table: FileTable, key: int = 0, value: int = 1) -> dict[str, str]:
     if max(key, value) >= len(columns := list(table.columns)):
         return {}
     return dict(zip(*(table.cells(columns[place]).texts() for place in (key, value)), strict=True))

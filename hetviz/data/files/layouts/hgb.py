@@ -12,7 +12,7 @@ from hetviz.data.files.numbers import vector_columns
 from hetviz.data.files.options import Kind, Role
 from hetviz.data.files.readers.rows import lines_of
 from hetviz.data.files.sources import File
-from hetviz.data.files.table import Table, text_array
+from hetviz.data.files.table import FileTable, text_array
 from hetviz.errors import InputError
 
 NAME = "HGB"
@@ -30,7 +30,7 @@ def marks(files: Sequence[File]) -> list[File]:
     return matching(files, r"node\.dat") if matching(files, r"link\.dat") else []
 
 
-def tables(folder: Folder) -> Iterator[Table]:
+def tables(folder: Folder) -> Iterator[FileTable]:
     info = folder.find("info.dat")
     names = _names(folder.text(info) if info else "")
     yield from _nodes(folder, names)
@@ -58,7 +58,7 @@ def _rows(folder: Folder, file: File, least: int) -> Iterator[list[str]]:
             raise InputError(f"{file.name}, line {number}: expected {least} cells between tabs.")
 
 
-def _nodes(folder: Folder, names: _Names) -> Iterator[Table]:
+def _nodes(folder: Folder, names: _Names) -> Iterator[FileTable]:
     labels: dict[str, tuple[str, str]] = {}
     for name, part in (
         ("label.dat.test", "test"),
@@ -75,7 +75,9 @@ def _nodes(folder: Folder, names: _Names) -> Iterator[Table]:
     for number in list(by_type):
         ids, titles, _, vectors = zip(*by_type.pop(number), strict=True)
         kind = names.types.get(number, number)
-        table = Table(f"{file.name}: {kind}", {"id": text_array(ids), "name": text_array(titles)})
+        table = FileTable(
+            f"{file.name}: {kind}", {"id": text_array(ids), "name": text_array(titles)}
+        )
         if not labels.keys().isdisjoint(ids):
             given = zip(*(labels.get(node, ("", "")) for node in ids), strict=True)
             table.label = table.add_column("label", text_array(next(given)), Role.ATTRIBUTE)

@@ -7,7 +7,7 @@ from hetviz.data.files.layouts.folder import Folder, matching, named, pairs, sta
 from hetviz.data.files.options import Kind, Role
 from hetviz.data.files.readers.delimited import neighbour_lists
 from hetviz.data.files.sources import File
-from hetviz.data.files.table import Table, text_array
+from hetviz.data.files.table import FileTable, text_array
 
 NAME = "KGAT"
 
@@ -16,11 +16,11 @@ def marks(files: Sequence[File]) -> list[File]:
     return matching(files, r"kg_final\.txt") if matching(files, r"train\.txt") else []
 
 
-def tables(folder: Folder) -> Iterator[Table]:
+def tables(folder: Folder) -> Iterator[FileTable]:
     last_item = 0
     for file in folder.all(r"(train|valid|test)\.txt"):
         folder.pass_over(re.escape(str(file.path)))
-        table = Table(file.name, {}, file.path.stem)
+        table = FileTable(file.name, {}, file.path.stem)
         table.suppose(source_type="user", target_type="item", relation="interacts")
         yield from neighbour_lists(table, file, " ")
         last_item = max(

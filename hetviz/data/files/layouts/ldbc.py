@@ -9,7 +9,7 @@ from hetviz.data.files import headings as h
 from hetviz.data.files.layouts.folder import Folder, stated
 from hetviz.data.files.options import Kind, Role
 from hetviz.data.files.sources import File
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError
 
 NAME = "LDBC"
@@ -36,7 +36,7 @@ def marks(files: Sequence[File]) -> list[File]:
     return has_bars[:1] if len(has_bars) > 1 else []
 
 
-def tables(folder: Folder) -> Iterator[Table]:
+def tables(folder: Folder) -> Iterator[FileTable]:
     parts = _by_table(folder.files)
     types = {title.casefold(): title for title in parts if "_" not in title}
     for title, files in parts.items():
@@ -58,7 +58,7 @@ def tables(folder: Folder) -> Iterator[Table]:
         )
 
 
-def _joined(parts: list[Table]) -> Table:
+def _joined(parts: list[FileTable]) -> FileTable:
     first, *rest = [part for part in parts if len(part)] or parts[:1]
     for part in rest:
         if list(part.columns) != list(first.columns):

@@ -7,7 +7,7 @@ from hetviz.data.files import limits
 from hetviz.data.files.layouts.folder import Folder, matching, named, pairs, stated, translated
 from hetviz.data.files.options import Kind, Role
 from hetviz.data.files.sources import File
-from hetviz.data.files.table import Table, row_numbers, text_array
+from hetviz.data.files.table import FileTable, row_numbers, text_array
 from hetviz.errors import InputError
 
 NAME = "OGB"
@@ -17,7 +17,7 @@ def marks(files: Sequence[File]) -> list[File]:
     return matching(files, r"num-node-(dict|list)\.csv")
 
 
-def tables(folder: Folder) -> Iterator[Table]:
+def tables(folder: Folder) -> Iterator[FileTable]:
     mark = marks(folder.files)[0] if marks(folder.files) else folder.need("num-node-dict.csv")
     is_typed = "dict" in mark.path.name
     counts = folder.table(mark, ",", header=is_typed)
@@ -56,9 +56,9 @@ def tables(folder: Folder) -> Iterator[Table]:
     folder.pass_over(r"(num-edge-list|triplet-type-list|nodetype-has-\w+)\.csv")
 
 
-def _nodes(folder: Folder, mark: File, kind: str, size: int) -> Table:
+def _nodes(folder: Folder, mark: File, kind: str, size: int) -> FileTable:
     """Without types, `kind` is empty and the files lie one level higher."""
-    table = Table(f"{mark.name}: {kind or 'node'}", {"id": row_numbers(size)}, exact=True)
+    table = FileTable(f"{mark.name}: {kind or 'node'}", {"id": row_numbers(size)}, exact=True)
     inside = f"{re.escape(kind)}/" if kind else ""
     for file in folder.all(rf"{inside}node[-_][^/]*\.csv"):
         name = file.path.stem[5:]
@@ -84,7 +84,7 @@ def _nodes(folder: Folder, mark: File, kind: str, size: int) -> Table:
     return stated(table, Kind.NODES, {"id": Role.ID}, node_type=kind or "node")
 
 
-def _add(table: Table, name: str, values: Table, role: Role) -> None:
+def _add(table: FileTable, name: str, values: FileTable, role: Role) -> None:
     if len(values) != len(table):
         raise InputError(f"{values.name} has {len(values):,} rows, and should have {len(table):,}.")
     for place, column in enumerate(values.columns.values()):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from hetviz.data.files.layouts.folder import Folder, matching, named, pairs, stated, translated
 from hetviz.data.files.options import Kind, Role
 from hetviz.data.files.sources import File
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 
 NAME = "OpenKE"
 
@@ -15,7 +15,7 @@ def marks(files: Sequence[File]) -> list[File]:
     return [f for f in matching(files, r"(train|triple|valid|test)2id\.txt") if _has_count(f)]
 
 
-def tables(folder: Folder) -> Iterator[Table]:
+def tables(folder: Folder) -> Iterator[FileTable]:
     if entities := folder.find("entity2id.txt"):
         table = named(_table(folder, entities), "name", "id")
         yield stated(table, Kind.NODES, {"id": Role.ID, "name": Role.NAME}, node_type="entity")
@@ -33,5 +33,5 @@ def _has_count(file: File) -> bool:
     return re.match(rb"(\xef\xbb\xbf)?\d+[ \t]*([\r\n]|$)", file.start) is not None
 
 
-def _table(folder: Folder, file: File) -> Table:
+def _table(folder: Folder, file: File) -> FileTable:
     return folder.table(file, "\t" if b"\t" in file.start else " ", skip=int(_has_count(file)))

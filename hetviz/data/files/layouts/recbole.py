@@ -9,7 +9,7 @@ from hetviz.data.files.meaning.shapes import replace_column
 from hetviz.data.files.numbers import vector_columns
 from hetviz.data.files.options import Kind, Role
 from hetviz.data.files.sources import File
-from hetviz.data.files.table import Table, text_array
+from hetviz.data.files.table import FileTable, text_array
 from hetviz.data.files.text import distinct_names
 from hetviz.errors import InputError
 
@@ -20,7 +20,7 @@ def marks(files: Sequence[File]) -> list[File]:
     return matching(files, r".*\.inter")
 
 
-def tables(folder: Folder) -> Iterator[Table]:
+def tables(folder: Folder) -> Iterator[FileTable]:
     for kind in ("user", "item"):
         for file in folder.all(rf".*\.{kind}"):
             table = _table(folder, file)
@@ -40,7 +40,7 @@ def tables(folder: Folder) -> Iterator[Table]:
         yield _knowledge(_table(folder, file), items)
 
 
-def _table(folder: Folder, file: File) -> Table:
+def _table(folder: Folder, file: File) -> FileTable:
     """A `float` is a measurement, and a `token` is not, even where it is a number."""
     table = folder.table(file, "\t" if b"\t" in file.start else ",", header=True)
     kinds = [heading.rpartition(":")[2] for heading in table.columns]
@@ -57,20 +57,22 @@ def _table(folder: Folder, file: File) -> Table:
     return table
 
 
-def _column(table: Table, place: int, usual: str) -> str:
+def _column(table: FileTable, place: int, usual: str) -> str:
     if place >= len(table.columns):
         raise InputError(f"{table.name} has too few columns for a RecBole file.")
     return h.first_of([usual], table.columns) or list(table.columns)[place]
 
 
-def _edges(table: Table, types: tuple[str, str], usual: tuple[str, str], relation: str) -> Table:
+def _edges(
+    table: FileTable, types: tuple[str, str], usual: tuple[str, str], relation: str
+) -> FileTable:
     ends = {_column(table, 0, usual[0]): Role.SOURCE, _column(table, 1, usual[1]): Role.TARGET}
     return stated(
         table, Kind.EDGES, ends, relation=relation, source_type=types[0], target_type=types[1]
     )
 
 
-def _knowledge(table: Table, items: dict[str, str]) -> Table:
+def _knowledge(table: FileTable, items: dict[str, str]) -> FileTable:
     """An entity that is linked to an item is that item."""
     roles = {_column(table, 1, "relationid"): Role.RELATION}
     for end, column in (

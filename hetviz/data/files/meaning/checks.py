@@ -12,7 +12,7 @@ from hetviz.data.files.meaning.owners import Owner
 from hetviz.data.files.numbers import looks_numeric, looks_whole
 from hetviz.data.files.options import Kind, Role
 from hetviz.data.files.questions import Answer
-from hetviz.data.files.table import Link, Table, row_numbers
+from hetviz.data.files.table import FileTable, Link, row_numbers
 from hetviz.errors import InputError, listing
 
 _ENDS = (Role.SOURCE, Role.TARGET)
@@ -22,7 +22,7 @@ _MOST_SUGGESTED = 6  # columns to turn into nodes
 _PEOPLE = ("user", "employee", "staff", "person", "member", "customer", "account")
 
 
-def check_tables(tables: Sequence[Table]) -> None:
+def check_tables(tables: Sequence[FileTable]) -> None:
     if any(table.about or f"{h.OWN}type" in table.columns for table in tables):  # an export
         return
     nodes = [table for table in tables if table.kind is Kind.NODES and len(table)]
@@ -39,7 +39,7 @@ def check_tables(tables: Sequence[Table]) -> None:
         _check_no_edges([table for table in nodes if table.guessed])
 
 
-def _check_blank_ends(table: Table) -> None:
+def _check_blank_ends(table: FileTable) -> None:
     source, target = (table.cells_with(end) for end in _ENDS)
     for end, cells in zip(_ENDS, (source, target), strict=True):
         if not any(cells.values):
@@ -64,7 +64,7 @@ def _check_blank_ends(table: Table) -> None:
             table.set_columns(table.columns | {c: table.columns[c].take(above) for c in columns})
 
 
-def _check_lists_of_ends(table: Table, owners: Sequence[Owner]) -> None:
+def _check_lists_of_ends(table: FileTable, owners: Sequence[Owner]) -> None:
     told = by_column(table, table.options.separators)
     for column in table.columns_with(*_ENDS):
         if column in told:
@@ -83,7 +83,7 @@ def _check_lists_of_ends(table: Table, owners: Sequence[Owner]) -> None:
                 shapes.row_per_entry(table, column, found[1])
 
 
-def _listing_cell(table: Table, column: str, owners: Sequence[Owner]) -> tuple[str, str] | None:
+def _listing_cell(table: FileTable, column: str, owners: Sequence[Owner]) -> tuple[str, str] | None:
     """A cell whose entries are nodes elsewhere, and its separator."""
     values = table.cells(column).values
     if not (separator := shapes.likely_separator(values)):
@@ -101,7 +101,7 @@ def _listing_cell(table: Table, column: str, owners: Sequence[Owner]) -> tuple[s
     return (next(iter(lists)), separator) if is_likely else None
 
 
-def _check_merged_rows(table: Table) -> None:
+def _check_merged_rows(table: FileTable) -> None:
     """A log of events has two keys, as a table of edges has, but its rows are no mere repeats."""
     ends = table.columns_with(*_ENDS)
     if not table.guessed or not table.links or not table.column_with(Role.ATTRIBUTE):
@@ -127,7 +127,7 @@ def _check_merged_rows(table: Table) -> None:
         table.add_column("row", row_numbers(len(table), 1), Role.ID)
 
 
-def _loose_columns(tables: Sequence[Table]) -> Iterator[tuple[Table, str]]:
+def _loose_columns(tables: Sequence[FileTable]) -> Iterator[tuple[FileTable, str]]:
     """Features of whole numbers, and keys that lead to no table, unless the user chose them."""
     for table in tables:
         chosen = chosen_roles(table) | by_column(table, table.options.points_to)
@@ -138,7 +138,7 @@ def _loose_columns(tables: Sequence[Table]) -> Iterator[tuple[Table, str]]:
                 yield table, column
 
 
-def _check_pointers(tables: Sequence[Table], owners: Sequence[Owner]) -> None:
+def _check_pointers(tables: Sequence[FileTable], owners: Sequence[Owner]) -> None:
     loose = list(_loose_columns(tables))
     owners = [owner for owner in owners if owner.is_whole and owner.key != "row"]
     for table, column in loose:
@@ -162,7 +162,7 @@ def _check_pointers(tables: Sequence[Table], owners: Sequence[Owner]) -> None:
             _ask_pointer(*loose[best[2]], owner, is_likely=best[0])
 
 
-def _fit(table: Table, column: str, owner: Owner) -> tuple[bool, float]:
+def _fit(table: FileTable, column: str, owner: Owner) -> tuple[bool, float]:
     """Whether a column probably points to a table, and how many of its ids it uses."""
     used = len(table.cells(column).values) / len(owner.ids)
     is_alike = h.squeezed(column)[:4] == h.squeezed(owner.noun)[:4]  # `shipVia` and `shippers`
@@ -170,7 +170,7 @@ def _fit(table: Table, column: str, owner: Owner) -> tuple[bool, float]:
     return is_alike or is_part or used >= 0.9, used
 
 
-def _ask_pointer(table: Table, column: str, owner: Owner, is_likely: bool) -> None:
+def _ask_pointer(table: FileTable, column: str, owner: Owner, is_likely: bool) -> None:
     choices = {Answer.LINK: f"They are ids from {owner.table.name}, and become edges to its nodes."}
     if column in table.links:
         choices[Answer.NEW_TYPE] = (
@@ -188,7 +188,7 @@ def _ask_pointer(table: Table, column: str, owner: Owner, is_likely: bool) -> No
         table.roles[column] = Role(answer.value)
 
 
-def _check_ends_are_listed(edges: Sequence[Table], owners: Sequence[Owner]) -> None:
+def _check_ends_are_listed(edges: Sequence[FileTable], owners: Sequence[Owner]) -> None:
     """Edges that touch none of the listed nodes probably use other ids."""
     owners = [owner for owner in owners if not owner.table.partial]
     if not owners or any(table.links or not table.guessed for table in edges):
@@ -212,7 +212,7 @@ def _check_ends_are_listed(edges: Sequence[Table], owners: Sequence[Owner]) -> N
     )
 
 
-def _check_no_edges(tables: Sequence[Table]) -> None:
+def _check_no_edges(tables: Sequence[FileTable]) -> None:
     if not tables:
         return
     matrix = next((table for table in tables if shapes.is_matrix(table)), None)
@@ -232,7 +232,7 @@ def _check_no_edges(tables: Sequence[Table]) -> None:
         table.roles |= dict.fromkeys(shared, Role.LINK)
 
 
-def _shared_columns(table: Table) -> list[str]:
+def _shared_columns(table: FileTable) -> list[str]:
     """Columns of short texts that rows have in common, such as a genre: the most varied first."""
     counts = {}
     for column in table.columns_with(Role.ATTRIBUTE)[:100]:

@@ -5,12 +5,12 @@ from typing import TypeVar
 
 from hetviz.data.files.headings import plain
 from hetviz.data.files.options import Role
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 
 Value = TypeVar("Value")
 
 
-def column_named(table: Table, name: str) -> str | None:
+def column_named(table: FileTable, name: str) -> str | None:
     """A column may be given in any letter case, or by its number."""
     if name in table.columns:
         return name
@@ -19,10 +19,10 @@ def column_named(table: Table, name: str) -> str | None:
     return spellings.get(name.casefold())
 
 
-def by_column(table: Table, settings: Mapping[str, Value]) -> dict[str, Value]:
+def by_column(table: FileTable, settings: Mapping[str, Value]) -> dict[str, Value]:
     found = {name: column_named(table, name) for name in settings}
     return {column: settings[name] for name, column in found.items() if column}
 
 
-def chosen_roles(table: Table) -> dict[str, Role]:
+def chosen_roles(table: FileTable) -> dict[str, Role]:
     return by_column(table, table.options.roles)

@@ -14,11 +14,11 @@ from hetviz.data.files.numbers import (
     vector_columns,
 )
 from hetviz.data.files.options import EDGE_ROLES, NODE_ROLES, REPEATABLE, Kind, Role
-from hetviz.data.files.table import Table, text_array
+from hetviz.data.files.table import FileTable, text_array
 from hetviz.errors import InputError, listing
 
 
-def offer(table: Table, column: str | None, role: Role) -> None:
+def offer(table: FileTable, column: str | None, role: Role) -> None:
     """Gives a column a role, unless either is taken."""
     allowed = NODE_ROLES if table.kind is Kind.NODES else EDGE_ROLES
     is_free = role in REPEATABLE or table.column_with(role) is None
@@ -26,11 +26,11 @@ def offer(table: Table, column: str | None, role: Role) -> None:
         table.roles[column or ""] = role
 
 
-def _free(table: Table) -> list[str]:
+def _free(table: FileTable) -> list[str]:
     return [column for column in table.columns if column not in table.roles]
 
 
-def id_column(table: Table) -> str | None:
+def id_column(table: FileTable) -> str | None:
     free = [c for c in _free(table) if not table.is_fraction(c) or not h.may_measure(c)]
     named = [c for c in free if h.same_noun(h.key_noun(c) or h.noun(c), h.own_name(table.title))]
     keys = [column for column in free if h.is_key(column)]
@@ -48,14 +48,14 @@ def id_column(table: Table) -> str | None:
     return next(filter(None, ordered), None)
 
 
-def _likely_ends(table: Table) -> list[str]:
+def _likely_ends(table: FileTable) -> list[str]:
     columns = [] if table.kind is Kind.NODES else list(table.columns)[:100]
     roles = table.roles if table.column_with(Role.SOURCE) else h.end_roles(columns)
     named = [column for column, role in roles.items() if role in (Role.SOURCE, Role.TARGET)]
     return named or (columns[:3] if table.kind is Kind.EDGES else [])
 
 
-def _id_that_edges_use(table: Table, tables: Sequence[Table]) -> str | None:
+def _id_that_edges_use(table: FileTable, tables: Sequence[FileTable]) -> str | None:
     """Edges may name nodes by a column other than the one that looks like the id."""
     usual = id_column(table)
     ends = [{*other.sample(column)} for other in tables for column in _likely_ends(other)]
@@ -77,7 +77,7 @@ def _id_that_edges_use(table: Table, tables: Sequence[Table]) -> str | None:
     return usual
 
 
-def node_roles(table: Table, tables: Sequence[Table]) -> None:
+def node_roles(table: FileTable, tables: Sequence[FileTable]) -> None:
     if not table.column_with(Role.ID):
         column = _id_that_edges_use(table, tables)
         has_edges = any(map(_likely_ends, tables))
@@ -117,7 +117,7 @@ def node_roles(table: Table, tables: Sequence[Table]) -> None:
             offer(table, column, Role.FEATURE)
 
 
-def _name(table: Table, texts: list[str]) -> None:
+def _name(table: FileTable, texts: list[str]) -> None:
     label = h.first_of(["label"], _free(table))
     # A label that many nodes share is a class to predict, not a name.
     is_class = label and (
@@ -137,7 +137,7 @@ def _name(table: Table, texts: list[str]) -> None:
                 offer(table, column, Role.NAME)
 
 
-def _expand_vectors(table: Table) -> None:
+def _expand_vectors(table: FileTable) -> None:
     """A cell such as `[0.1, 0.2]` or `0.1 0.2 0.3` is a feature per entry."""
     for column in filter(table.is_text, _free(table)):
         sample = table.sample(column)[:1]
@@ -149,7 +149,7 @@ def _expand_vectors(table: Table) -> None:
             shapes.replace_column(table, column, entries)
 
 
-def _split_from_masks(table: Table, role: Role) -> None:
+def _split_from_masks(table: FileTable, role: Role) -> None:
     """DGL and PyG give a split as the columns `train_mask`, `val_mask` and `test_mask`."""
     masks = [c for c in _free(table) if h.words(c)[1:] == ("mask",) and h.words(c)[0] in h.SPLITS]
     if not masks or h.first_of(["split"], table.columns):
@@ -163,7 +163,7 @@ def _split_from_masks(table: Table, role: Role) -> None:
     table.add_column("split", text_array(parts), role)
 
 
-def edge_roles(table: Table) -> None:
+def edge_roles(table: FileTable) -> None:
     for role in (Role.SOURCE, Role.TARGET):
         if not table.column_with(role):
             raise InputError(
@@ -191,7 +191,7 @@ def edge_roles(table: Table) -> None:
             offer(table, column, Role.TIME)
 
 
-def _relation(table: Table) -> None:
+def _relation(table: FileTable) -> None:
     free = [column for column in _free(table)[:100] if table.sample(column)]
     texts = [column for column in free if not all(map(is_plain_number, table.sample(column)))]
     known = [c for c in free if c in texts or h.squeezed(c) not in ("r", "p", "edge")]

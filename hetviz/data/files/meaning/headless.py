@@ -14,7 +14,7 @@ from hetviz.data.files.options import Kind, Role
 from hetviz.data.files.questions import Answer
 from hetviz.data.files.readers.grid import settle_header
 from hetviz.data.files.sources import PASTED
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError, listing
 
 _ENOUGH_ROWS = 20  # in fewer, counts of distinct values say little
@@ -43,7 +43,7 @@ _FIRST_ROW = {
 _LIST_WORDS = {"label", "labels", "name", "names", "list", "dict", "info", "features", "id", "ids"}
 
 
-def settle_first_row(table: Table, tables: Sequence[Table]) -> None:
+def settle_first_row(table: FileTable, tables: Sequence[FileTable]) -> None:
     """A first row is a header if it names tables, and data if other tables hold its values."""
     first = table.head(1)[0]
     others = [other for other in tables if other is not table]
@@ -65,7 +65,7 @@ def settle_first_row(table: Table, tables: Sequence[Table]) -> None:
     settle_header(table, list(table.columns.values()), header)
 
 
-def _is_like_other_rows(table: Table) -> bool:
+def _is_like_other_rows(table: FileTable) -> bool:
     """Whether each of its cells has the length, capitals and digits of one below it."""
 
     def form(text: str) -> tuple[object, ...]:
@@ -75,7 +75,7 @@ def _is_like_other_rows(table: Table) -> bool:
     return all(form(cells[0]) in map(form, cells[1:]) for cells in columns)
 
 
-def headless_roles(table: Table, tables: Sequence[Table]) -> dict[str, Role]:
+def headless_roles(table: FileTable, tables: Sequence[FileTable]) -> dict[str, Role]:
     columns, chosen = list(table.columns), chosen_roles(table)
     if {*_PAIR, Role.RELATION} & {*chosen.values()}:
         free = [column for column in columns if column not in chosen]
@@ -112,15 +112,15 @@ def headless_roles(table: Table, tables: Sequence[Table]) -> dict[str, Role]:
     return _roles_for(order or _asked_order(table, model), table, tables)
 
 
-def _is_alike(one: Table, other: Table) -> bool:
+def _is_alike(one: FileTable, other: FileTable) -> bool:
     return one.header == other.header and len(one.columns) == len(other.columns)
 
 
-def _distinct(table: Table) -> list[set[str]]:
+def _distinct(table: FileTable) -> list[set[str]]:
     return [{*table.cells(column).values} for column in list(table.columns)[:3]]
 
 
-def _is_look_up(table: Table, tables: Sequence[Table]) -> bool:
+def _is_look_up(table: FileTable, tables: Sequence[FileTable]) -> bool:
     """Such as the list of entities' numbers beside a split of triples."""
     if h.split_named(table.title) is not None or h.NODE_WORDS & {*h.words(table.title)}:
         return False
@@ -129,7 +129,7 @@ def _is_look_up(table: Table, tables: Sequence[Table]) -> bool:
     return has_split and len(first) == len(table) and first.isdisjoint(second)
 
 
-def lists_nodes(table: Table, tables: Sequence[Table]) -> bool:
+def lists_nodes(table: FileTable, tables: Sequence[FileTable]) -> bool:
     """By its name; or because edges use its first column, and its second holds no nodes."""
     title = h.words(table.title)
     if table.kind is not None or h.NODE_WORDS & {*title}:
@@ -153,17 +153,17 @@ def lists_nodes(table: Table, tables: Sequence[Table]) -> bool:
     return len(rest) > 1 or looks_numeric(table, rest[0]) or len(title) == 1
 
 
-def _mostly_in(sample: list[str], table: Table) -> bool:
+def _mostly_in(sample: list[str], table: FileTable) -> bool:
     return 2 * len({*sample}.intersection(table.cells(next(iter(table.columns))).values)) > len(
         sample
     )
 
 
-def _holds_ends(table: Table, column: str, tables: Sequence[Table]) -> bool:
+def _holds_ends(table: FileTable, column: str, tables: Sequence[FileTable]) -> bool:
     return any(_mostly_in(table.sample(column), other) for other in tables[:50])
 
 
-def _is_used(table: Table, tables: Sequence[Table]) -> bool:
+def _is_used(table: FileTable, tables: Sequence[FileTable]) -> bool:
     for other in (other for other in tables[:50] if other is not table and len(other.columns) > 1):
         first, *rest = list(other.columns)[:3]
         is_edges = not other.is_unique(first) or _holds_ends(other, rest[0], tables)
@@ -172,7 +172,7 @@ def _is_used(table: Table, tables: Sequence[Table]) -> bool:
     return False
 
 
-def _asked_if_nodes(table: Table, tables: Sequence[Table]) -> Answer | None:
+def _asked_if_nodes(table: FileTable, tables: Sequence[FileTable]) -> Answer | None:
     first, second, *_ = _distinct(table)
     is_long = len(table) >= _ENOUGH_ROWS or table.optional
     if table.kind or len(tables) == 1 or not is_long or h.split_named(table.title) is not None:
@@ -185,7 +185,7 @@ def _asked_if_nodes(table: Table, tables: Sequence[Table]) -> Answer | None:
     return table.ask("It has no header, and could hold edges, or ids and names.", choices)
 
 
-def _node_roles(table: Table) -> dict[str, Role]:
+def _node_roles(table: FileTable) -> dict[str, Role]:
     """Text that differs from node to node is a name, and a few whole numbers are a class."""
     first, *rest = table.columns
     *noun, last = h.words(table.title) or ("",)
@@ -204,7 +204,7 @@ def _node_roles(table: Table) -> dict[str, Role]:
     return roles
 
 
-def _plain_order(table: Table) -> Answer | None:
+def _plain_order(table: FileTable) -> Answer | None:
     """Source, relation, target, unless the values show that the middle column holds nodes."""
     if len(table.columns) != 3:
         return None
@@ -235,7 +235,7 @@ def _are_ratings(values: set[str]) -> bool:
     )
 
 
-def _asked_order(table: Table, model: Table, offers_header: bool = False) -> Answer:
+def _asked_order(table: FileTable, model: FileTable, offers_header: bool = False) -> Answer:
     width = len(table.columns)
     offered = [a for a in _MEANINGS if a is not Answer.MATRIX or width > 3]
     if table.kind is Kind.EDGES:
@@ -248,7 +248,7 @@ def _asked_order(table: Table, model: Table, offers_header: bool = False) -> Ans
     return table.ask(text, choices)
 
 
-def _likely_order(table: Table) -> Answer:
+def _likely_order(table: FileTable) -> Answer:
     names = list(table.columns)
     first, middle, third = _distinct(table)
     is_square = len(names) - len(table) in (0, 1)
@@ -278,7 +278,7 @@ def _likely_order(table: Table) -> Answer:
     return Answer.ROWS if len(first) == len(table) else Answer.TRIPLES
 
 
-def _roles_for(order: Answer, table: Table, tables: Sequence[Table]) -> dict[str, Role]:
+def _roles_for(order: Answer, table: FileTable, tables: Sequence[FileTable]) -> dict[str, Role]:
     if order is Answer.MATRIX:
         return shapes.from_matrix(table)
     if order is Answer.NEIGHBOURS:
@@ -295,7 +295,7 @@ def _roles_for(order: Answer, table: Table, tables: Sequence[Table]) -> dict[str
     return dict(zip(table.columns, roles, strict=False))
 
 
-def _name_values(table: Table, start: int, order: Answer) -> None:
+def _name_values(table: FileTable, start: int, order: Answer) -> None:
     """So that options can name them: `rating` or `weight`, and `time`."""
     for column in list(table.columns)[start : start + 2]:
         is_time = all(re.match(r"\d{9}|\d{4}-\d\d", text) for text in table.sample(column))

@@ -9,11 +9,14 @@ from hetviz.data.files import headings as h
 from hetviz.data.files.numbers import looks_whole, numbers_in
 from hetviz.data.files.questions import Answer
 from hetviz.data.files.sources import PASTED
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 
 
 def types_of_ends(
-    table: Table, model: Table, tables: Sequence[Table], node_tables: Sequence[Table]
+    table: FileTable,
+    model: FileTable,
+    tables: Sequence[FileTable],
+    node_tables: Sequence[FileTable],
 ) -> tuple[str, str] | None:
     """None if they have one type. `model` is the largest part of the table's split."""
     options, ends = table.options, list(model.columns)[:2]
@@ -50,7 +53,7 @@ def types_of_ends(
     return types if table.ask(text, choices) is Answer.SEPARATE_IDS else None
 
 
-def is_one_of_a_set(table: Table, tables: Sequence[Table]) -> bool:
+def is_one_of_a_set(table: FileTable, tables: Sequence[FileTable]) -> bool:
     """As `paper_author` is beside `paper_term`: their names give the types."""
     nouns = _nouns(table.title)
     others = (_nouns(other.title) for other in tables if other is not table)

@@ -12,13 +12,13 @@ from hetviz.data.files.meaning.owners import MOST_COLUMNS, Owner, key_candidates
 from hetviz.data.files.meaning.references import reference
 from hetviz.data.files.numbers import looks_numeric
 from hetviz.data.files.options import Kind, Role
-from hetviz.data.files.table import Link, Table, row_numbers
+from hetviz.data.files.table import FileTable, Link, row_numbers
 
 _ENDS = (Role.SOURCE, Role.TARGET)
 _ENOUGH_ROWS = 20  # in fewer, a key may happen not to repeat
 
 
-def find_keys(tables: Sequence[Table]) -> None:
+def find_keys(tables: Sequence[FileTable]) -> None:
     """Settles the tables that have keys or that keys lead to, and leaves the others alone."""
     has_edges = any(map(_lists_edges, tables))
     plain = [table for table in tables if _is_plain(table, has_edges)]
@@ -41,7 +41,7 @@ def find_keys(tables: Sequence[Table]) -> None:
             link.type = link.type or column
 
 
-def _lists_edges(table: Table) -> bool:
+def _lists_edges(table: FileTable) -> bool:
     if table.kind is not None:
         return table.kind is Kind.EDGES and len(table) > 0
     if table.header is False:
@@ -53,7 +53,7 @@ def _lists_edges(table: Table) -> bool:
     return is_usual or not h.own_name(table.title) or len(table.columns) <= len(ends) + 3
 
 
-def _is_plain(table: Table, has_edges: bool) -> bool:
+def _is_plain(table: FileTable, has_edges: bool) -> bool:
     """Whether nothing has yet said what its columns are."""
     if table.roles or table.header is False or not len(table):
         return False
@@ -65,7 +65,7 @@ def _is_plain(table: Table, has_edges: bool) -> bool:
     return bool(table.links) or not (is_list or _lists_edges(table))
 
 
-def _infer_links(table: Table, key: str | None, owners: list[Owner], makes_types: bool) -> None:
+def _infer_links(table: FileTable, key: str | None, owners: list[Owner], makes_types: bool) -> None:
     own = {key, *(owner.key for owner in owners if owner.table is table)}
     columns = [column for column in key_candidates(table) if column not in own]
     table.links = {c: link for c in columns if (link := reference(table, c, owners))}
@@ -89,12 +89,12 @@ def _infer_links(table: Table, key: str | None, owners: list[Owner], makes_types
         table.links |= {column: Link() for column in loose if _repeats(table, column)}
 
 
-def _repeats(table: Table, column: str) -> bool:
+def _repeats(table: FileTable, column: str) -> bool:
     cells = table.cells(column)
     return bool(len(cells.values) - ("" in cells.values) <= 0.9 * cells.filled().sum())
 
 
-def _settle(table: Table, key: str | None, is_pointed_to: bool) -> None:
+def _settle(table: FileTable, key: str | None, is_pointed_to: bool) -> None:
     chosen = chosen_roles(table)
     links = [c for c in table.columns if c in table.links and chosen.get(c, Role.LINK) is Role.LINK]
     # A key of several columns was given one more, named `a+b`.
@@ -131,7 +131,7 @@ def _ends_of_pairs(key: str | None, links: list[str], rest: list[str]) -> dict[s
     return {}
 
 
-def _settle_details(table: Table, column: str, rest: list[str]) -> None:
+def _settle_details(table: FileTable, column: str, rest: list[str]) -> None:
     """A table with one link and no key of its own says more about the rows of another."""
     link = table.links[column]
     if link.table and table.is_unique(column) and link.column in (None, *link.table.key):
@@ -141,7 +141,7 @@ def _settle_details(table: Table, column: str, rest: list[str]) -> None:
         table.links[rest[0]] = Link("_".join(h.words(rest[0])) or rest[0], separator="")
 
 
-def _extend(table: Table, column: str, other: Table) -> None:
+def _extend(table: FileTable, column: str, other: FileTable) -> None:
     """A table with one row for a row of another gives those nodes more columns."""
     taken = {*other.columns} - {column}
     table.set_columns(

@@ -12,7 +12,7 @@ from hetviz.data.files import headings as h
 from hetviz.data.files.meaning.chosen import chosen_roles
 from hetviz.data.files.numbers import NULL_KEYS, looks_numeric, looks_whole
 from hetviz.data.files.options import Kind, Role
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 
 MOST_COLUMNS = 100  # of a table, in which keys are looked for
 _FILLERS = {"tbl", "table", "dim", "fact", "df", "data", "dataset", "dbo", "public", "raw"}
@@ -21,7 +21,7 @@ _LARGE_ID = 10_000
 
 @dataclass(eq=False)
 class Owner:
-    table: Table
+    table: FileTable
     noun: str  # what a row is
     key: str
     is_primary: bool = True  # other keys are found only under their own heading
@@ -80,7 +80,7 @@ def _whole(values: Sequence[str]) -> list[int]:
     return [int(v.removesuffix(".0")) for v in values if re.fullmatch(r"[0-9]{1,18}(\.0)?", v)]
 
 
-def key_candidates(table: Table) -> list[str]:
+def key_candidates(table: FileTable) -> list[str]:
     """Columns of text or whole numbers, to which the user gave no other role."""
     chosen = chosen_roles(table)
     free = (c for c in list(table.columns)[:MOST_COLUMNS] if chosen.get(c, Role.LINK) is Role.LINK)
@@ -91,7 +91,7 @@ def key_candidates(table: Table) -> list[str]:
     ]
 
 
-def owners_of(tables: Sequence[Table]) -> list[Owner]:
+def owners_of(tables: Sequence[FileTable]) -> list[Owner]:
     nouns = _nouns(tables)
     keys = {table: _own_key(table, nouns) for table in tables}
     owners = [Owner(table, nouns[table], key) for table, key in keys.items() if key]
@@ -111,7 +111,7 @@ def owners_of(tables: Sequence[Table]) -> list[Owner]:
     return owners
 
 
-def _other_keys(owner: Owner, tables: Sequence[Table]) -> Iterator[Owner]:
+def _other_keys(owner: Owner, tables: Sequence[FileTable]) -> Iterator[Owner]:
     """Such as `playerID` beside an `id` that only counts rows, if other tables have that column."""
     table = owner.table
     titles = [h.own_name(other.title) for other in tables if other is not table]
@@ -123,7 +123,7 @@ def _other_keys(owner: Owner, tables: Sequence[Table]) -> Iterator[Owner]:
             yield Owner(table, owner.noun, column, is_primary=False)
 
 
-def _nouns(tables: Sequence[Table]) -> dict[Table, str]:
+def _nouns(tables: Sequence[FileTable]) -> dict[FileTable, str]:
     """What a row of each is: `order items`, for `shop_order_items_data` among `shop_…`."""
     titles = [[w for w in h.words(h.own_name(t.title)) if w not in _FILLERS] for t in tables]
     shared = len(list(takewhile(lambda words: len({*words}) == 1, zip(*titles, strict=False))))
@@ -131,7 +131,7 @@ def _nouns(tables: Sequence[Table]) -> dict[Table, str]:
     return {table: " ".join(title[shared:]) for table, title in zip(tables, titles, strict=True)}
 
 
-def _own_key(table: Table, nouns: dict[Table, str]) -> str | None:
+def _own_key(table: FileTable, nouns: dict[FileTable, str]) -> str | None:
     if chosen := [column for column, role in chosen_roles(table).items() if role is Role.ID]:
         return chosen[0]
     if table.kind is Kind.EDGES or table.key:
@@ -169,7 +169,7 @@ def _own_key(table: Table, nouns: dict[Table, str]) -> str | None:
     return next(repeated, h.INDEX if h.INDEX in table.columns else None)
 
 
-def _is_unique_where_given(table: Table, column: str) -> bool:
+def _is_unique_where_given(table: FileTable, column: str) -> bool:
     """A row without an id is a fault to report, and no sign that the column is something else."""
     cells = table.cells(column)
     return bool(len(cells.values) - 1 == cells.filled().sum() > len(table) / 2)

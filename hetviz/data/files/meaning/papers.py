@@ -9,7 +9,7 @@ from hetviz.data.files import headings as h
 from hetviz.data.files.meaning import shapes
 from hetviz.data.files.meaning.chosen import chosen_roles
 from hetviz.data.files.options import Kind, Role
-from hetviz.data.files.table import Link, Table, row_numbers
+from hetviz.data.files.table import FileTable, Link, row_numbers
 
 # Each in order of preference, as `squeezed` spells it.
 _TITLES = ("title", "articletitle", "documenttitle", "itemtitle", "papertitle", "ti", "displayname")
@@ -38,7 +38,7 @@ _FEATURES = (
 )
 
 
-def find_papers(tables: Sequence[Table]) -> None:
+def find_papers(tables: Sequence[FileTable]) -> None:
     """Several exports are one collection. Beside other tables, keys say what an author is."""
     if not tables or not all(map(_lists_papers, tables)):
         return
@@ -48,12 +48,12 @@ def find_papers(tables: Sequence[Table]) -> None:
         first += len(table)
 
 
-def _filled(table: Table, known: Sequence[str]) -> str | None:
+def _filled(table: FileTable, known: Sequence[str]) -> str | None:
     found = (h.first_of([name], table.columns) for name in known)
     return next((column for column in found if column and table.sample(column)), None)
 
 
-def _lists_papers(table: Table) -> bool:
+def _lists_papers(table: FileTable) -> bool:
     if table.kind is Kind.EDGES or table.roles or table.header is False or len(table.columns) > 200:
         return False
     is_published = h.first_of(
@@ -62,7 +62,7 @@ def _lists_papers(table: Table) -> bool:
     return bool(is_published and _filled(table, _TITLES) and _filled(table, _AUTHORS))
 
 
-def _give_roles(table: Table, first_number: int) -> None:
+def _give_roles(table: FileTable, first_number: int) -> None:
     table.kind = Kind.NODES
     if Role.TYPE not in chosen_roles(table).values():
         table.suppose(node_type="paper")

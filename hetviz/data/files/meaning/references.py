@@ -9,7 +9,7 @@ from hetviz.data.files import headings as h
 from hetviz.data.files.meaning import shapes
 from hetviz.data.files.meaning.owners import Owner
 from hetviz.data.files.numbers import looks_whole
-from hetviz.data.files.table import Link, Table
+from hetviz.data.files.table import FileTable, Link
 
 
 class _Naming(IntEnum):
@@ -24,7 +24,7 @@ class _Naming(IntEnum):
 class _Column(NamedTuple):
     """A column that may be a key, with a sample of its values."""
 
-    table: Table
+    table: FileTable
     heading: str
     is_whole: bool
     cells: list[str]
@@ -38,7 +38,7 @@ class _Match(NamedTuple):
     link: Link
 
 
-def reference(table: Table, heading: str, owners: Sequence[Owner]) -> Link | None:
+def reference(table: FileTable, heading: str, owners: Sequence[Owner]) -> Link | None:
     """The link to the table that fits best, if any does."""
     is_whole, cells = looks_whole(table, heading), table.sample(heading)
     separator = "" if is_whole else shapes.likely_separator(cells)
@@ -86,7 +86,7 @@ def _values_tell(column: _Column, owner: Owner) -> bool:
     return is_key or len(column.table.cells(column.heading).values) > 1
 
 
-def _naming(table: Table, column: str, owner: Owner, is_whole: bool) -> _Naming:
+def _naming(table: FileTable, column: str, owner: Owner, is_whole: bool) -> _Naming:
     noun, all_words = h.key_noun(column, weak=True), h.words(column)
     words = noun.split() or [word for word in all_words if word != "name"]
     is_own = owner.table is table

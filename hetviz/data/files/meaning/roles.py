@@ -14,15 +14,15 @@ from hetviz.data.files.meaning.papers import find_papers
 from hetviz.data.files.numbers import looks_numeric
 from hetviz.data.files.options import EDGE_ROLES, NODE_ROLES, REPEATABLE, Kind, Role
 from hetviz.data.files.questions import Answer, first_doubt
-from hetviz.data.files.table import Link, Table
+from hetviz.data.files.table import FileTable, Link
 from hetviz.errors import InputError, listing
 
 
-def assign_roles(tables: Sequence[Table]) -> None:
+def assign_roles(tables: Sequence[FileTable]) -> None:
     """Fills `kind`, `roles` and `links` of all tables, and only then raises the first doubt."""
-    doubts: dict[Table, InputError] = {}
+    doubts: dict[FileTable, InputError] = {}
 
-    def for_each(step: Callable[[Table, Sequence[Table]], None]) -> None:
+    def for_each(step: Callable[[FileTable, Sequence[FileTable]], None]) -> None:
         for table in (t for t in tables if t.kind is not Kind.SKIP and t not in doubts):
             try:
                 step(table, tables)
@@ -47,7 +47,7 @@ def assign_roles(tables: Sequence[Table]) -> None:
     _prefer_file_names(tables)
 
 
-def _take_what_is_stated(table: Table, tables: Sequence[Table]) -> None:
+def _take_what_is_stated(table: FileTable, tables: Sequence[FileTable]) -> None:
     """By the format, by headings such as `:ID`, and by the user."""
     stated = {c: role for c in table.columns if (role := h.declared_role(c))}
     taken = set(stated.values()).difference(REPEATABLE)
@@ -66,7 +66,7 @@ def _kind_from(roles: dict[str, Role]) -> Kind | None:
     return Kind.NODES if {Role.ID, Role.LINK} & {*roles.values()} else None
 
 
-def _guess_the_rest(table: Table, tables: Sequence[Table]) -> None:
+def _guess_the_rest(table: FileTable, tables: Sequence[FileTable]) -> None:
     if {Role.SOURCE, Role.ID} & {*table.roles.values()}:
         guessed = _named_ends(table)
     elif table.header is False:
@@ -89,7 +89,7 @@ def _guess_the_rest(table: Table, tables: Sequence[Table]) -> None:
         edge_roles(table)
 
 
-def _take_chosen(table: Table) -> None:
+def _take_chosen(table: FileTable) -> None:
     allowed = NODE_ROLES if table.kind is Kind.NODES else EDGE_ROLES
     own = table.options.tables.get(table.name)
     for column, role in chosen_roles(table).items():
@@ -104,12 +104,12 @@ def _take_chosen(table: Table) -> None:
         offer(table, column, Role.LINK)
 
 
-def _named_ends(table: Table) -> dict[str, Role]:
+def _named_ends(table: FileTable) -> dict[str, Role]:
     free = [column for column in table.columns if column not in table.roles]
     return {} if table.kind is Kind.NODES else h.end_roles(free)
 
 
-def _unnamed_ends(table: Table, tables: Sequence[Table]) -> dict[str, Role]:
+def _unnamed_ends(table: FileTable, tables: Sequence[FileTable]) -> dict[str, Role]:
     """The ends of a table of few columns, which are no keys and have none of the usual headings."""
     title = {*h.words(table.title)}
     if table.kind is Kind.NODES or (table.kind is None and h.NODE_WORDS & title):
@@ -134,7 +134,7 @@ def _unnamed_ends(table: Table, tables: Sequence[Table]) -> dict[str, Role]:
     return {}
 
 
-def _holds_nodes(table: Table) -> bool:
+def _holds_nodes(table: FileTable) -> bool:
     title, column = {*h.words(table.title)}, id_column(table)
     if h.NODE_WORDS & title:
         return True
@@ -143,11 +143,11 @@ def _holds_nodes(table: Table) -> bool:
     return h.squeezed(column) in h.IDS or not _is_half_an_edge(table)
 
 
-def _is_half_an_edge(table: Table) -> bool:
+def _is_half_an_edge(table: FileTable) -> bool:
     return len(table.columns) < 6 and h.first_of(("source", "target"), table.columns) is not None
 
 
-def _asked_roles(table: Table) -> dict[str, Role]:
+def _asked_roles(table: FileTable) -> dict[str, Role]:
     columns = [column for column in table.columns if not h.is_row_number(column)]
     doubt = (
         f"Does it hold nodes or edges? Among its columns ({listing(columns)}), "
@@ -175,7 +175,7 @@ def _asked_roles(table: Table) -> dict[str, Role]:
     return {ends[0]: Role.SOURCE, ends[1]: Role.TARGET}
 
 
-def _prefer_file_names(tables: Sequence[Table]) -> None:
+def _prefer_file_names(tables: Sequence[FileTable]) -> None:
     """With a file per type, a column called `type` in some of them is only an attribute."""
     for kind, role in ((Kind.NODES, Role.TYPE), (Kind.EDGES, Role.RELATION)):
         named = [table for table in tables if table.kind is kind and h.own_name(table.title)]

@@ -10,7 +10,7 @@ import pyarrow as pa
 from hetviz.data.files import limits
 from hetviz.data.files.numbers import MISSING, decimal_mark, looks_numeric, numbers_in
 from hetviz.data.files.options import Kind, Role
-from hetviz.data.files.table import Cells, Table, row_numbers, text_array
+from hetviz.data.files.table import Cells, FileTable, row_numbers, text_array
 from hetviz.errors import InputError
 
 MATRIX = "It is a matrix: each number other than 0 joins its row to its column."
@@ -18,7 +18,7 @@ ENDS = {"source": Role.SOURCE, "target": Role.TARGET}
 _PYTHON_LIST = r"""^\[\s*['"]?|['"]?\s*\]$|(?<=['"\d]),\s*(?=['"\d])"""
 
 
-def row_ids(table: Table) -> str:
+def row_ids(table: FileTable) -> str:
     """A column that tells the rows apart: the first if it does, or else their new numbers."""
     first = next(iter(table.columns))
     if first not in table.roles and not looks_numeric(table, first) and table.is_unique(first):
@@ -26,12 +26,12 @@ def row_ids(table: Table) -> str:
     return table.add_column("row", row_numbers(len(table), 1))
 
 
-def replace_column(table: Table, old: str, new: Mapping[str, Any]) -> None:
+def replace_column(table: FileTable, old: str, new: Mapping[str, Any]) -> None:
     parts = (new if name == old else {name: values} for name, values in table.columns.items())
     table.set_columns({name: values for part in parts for name, values in part.items()})
 
 
-def is_matrix(table: Table) -> bool:
+def is_matrix(table: FileTable) -> bool:
     """Numbers throughout, with the same labels on both sides or with many zeros."""
     names = list(table.columns)
     if len(names) < 3 or not all(looks_numeric(table, c) for c in names[1:50] if table.sample(c)):
@@ -42,7 +42,7 @@ def is_matrix(table: Table) -> bool:
     return 4 * sum(cell in ("", "0", "0.0") for cell in cells) > len(cells)
 
 
-def from_matrix(table: Table) -> dict[str, Role]:
+def from_matrix(table: FileTable) -> dict[str, Role]:
     names = list(table.columns)
     if table.header is False and looks_numeric(table, names[0]):
         rows = [str(place + 1) for place in range(len(table))]
@@ -81,7 +81,7 @@ def from_matrix(table: Table) -> dict[str, Role]:
     return dict(ENDS)
 
 
-def from_neighbours(table: Table) -> dict[str, Role]:
+def from_neighbours(table: FileTable) -> dict[str, Role]:
     """Each row is a node, then its neighbours."""
     first, *rest = (table.cells(column).array() for column in table.columns)
     limits.EDGES.check(len(first) * len(rest), table.name)
@@ -129,7 +129,7 @@ def listed(cells: Cells, lists: list[list[str]], name: str) -> tuple[np.ndarray,
     return rows, Cells(codes[(np.cumsum(sizes) - sizes)[cells.codes[rows]] + within], list(places))
 
 
-def row_per_entry(table: Table, column: str, separator: str) -> None:
+def row_per_entry(table: FileTable, column: str, separator: str) -> None:
     cells = table.cells(column)
     lists = [entries(value, separator) or [""] for value in cells.values]
     rows, found = listed(cells, lists, table.name)

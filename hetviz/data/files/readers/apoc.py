@@ -1,13 +1,13 @@
 """The CSV export of Neo4j's APOC, which lists nodes and relationships in one table."""
 
 from hetviz.data.files.options import Kind, Role
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 
 _NODES = {"_id": Role.ID, "_labels": Role.TYPE}
 _EDGES = {"_start": Role.SOURCE, "_end": Role.TARGET, "_type": Role.RELATION}
 
 
-def split_apoc(table: Table) -> list[Table]:
+def split_apoc(table: FileTable) -> list[FileTable]:
     """Its two tables; or any other table as it is."""
     names = list(table.columns)
     if not {*_NODES, *_EDGES} <= {*names}:
@@ -20,6 +20,6 @@ def split_apoc(table: Table) -> list[Table]:
     ):
         # A property of both nodes and relationships has two columns, and the second was renamed.
         columns = {name.removesuffix(" (2)"): table.columns[name] for name in (*roles, *own)}
-        parts.append(Table(f"{table.name}: {kind}", columns, kind=kind, roles=dict(roles)))
+        parts.append(FileTable(f"{table.name}: {kind}", columns, kind=kind, roles=dict(roles)))
         parts[-1].keep_rows(rows)
     return parts

@@ -19,7 +19,7 @@ from hetviz.data.files.readers import rows
 from hetviz.data.files.readers.grid import HEAD, find_start, grid_table, is_comment, settle_header
 from hetviz.data.files.readers.triples import sif_tables, typed_table
 from hetviz.data.files.sources import PASTED, File, NotAGraph
-from hetviz.data.files.table import Table, text_array
+from hetviz.data.files.table import FileTable, text_array
 from hetviz.errors import InputError
 
 Head = Sequence[Sequence[str]]
@@ -30,7 +30,7 @@ _VECTOR = 16  # columns
 _DOUBLE_COLONS = re.compile(r"\d+::[^\t\r\n]*::")  # as MovieLens has them
 
 
-def read_text(file: File, options: ReadOptions) -> list[Table]:
+def read_text(file: File, options: ReadOptions) -> list[FileTable]:
     file, delimiter = _in_plain_form(file, options)
     text = rows.opening_text(file)
     if "\0" in text[:4] or text.count("\0", 0, 1000) > 10:
@@ -48,7 +48,7 @@ def read_text(file: File, options: ReadOptions) -> list[Table]:
     if file.format == "sif" and not (options.header or h.header_score(head[start]) >= 3):
         return sif_tables(file.name, rows.whole_text(file), options.delimiter)
     if file.path.suffix == ".adjlist":
-        return neighbour_lists(Table(file.name, {}), file, delimiter)
+        return neighbour_lists(FileTable(file.name, {}), file, delimiter)
     is_told = options.header or options.delimiter
     if not is_told and _is_typed(file, head[start:], delimiter, consistent):
         return [typed_table(file.name, rows.whole_text(file))]
@@ -70,7 +70,7 @@ def read_text(file: File, options: ReadOptions) -> list[Table]:
 
 def plain_table(
     file: File, options: ReadOptions, usual: str, header: bool = False, skip: int = 0
-) -> Table:
+) -> FileTable:
     """A file in a known form, unless a spreadsheet has saved it again with another delimiter."""
     file, delimiter = _in_plain_form(file, options)
     text = rows.opening_text(file)
@@ -165,7 +165,7 @@ def _likely_delimiter(name: str, text: str) -> tuple[str, bool]:
     return best, scores[best][-1] == 1
 
 
-def _columns(table: Table, file: File, text: str, start: int) -> list[Any]:
+def _columns(table: FileTable, file: File, text: str, start: int) -> list[Any]:
     """From row `start` on. Where a column holds numbers, a heading in that row is left out."""
     delimiter = table.delimiter or ","
     (_, first), *below = islice(rows.rows_of(file.name, text, delimiter), start, start + HEAD)
@@ -192,14 +192,14 @@ def _with_first(cell: str, column: Any, is_header: bool) -> Any:
     return pa.chunked_array([pa.array([value], column.type), *column.chunks])
 
 
-def _heads_numbers(table: Table, first: Sequence[str]) -> bool:
+def _heads_numbers(table: FileTable, first: Sequence[str]) -> bool:
     """Whether a first row is a header, given that numbers stand below it."""
     if table.options.header is not None:
         return table.options.header
     return h.header_score(first) >= 3 or not any(is_plain_number(cell.strip()) for cell in first)
 
 
-def _numeric_columns(table: Table, first: Sequence[str], sample: Head) -> dict[int, Any]:
+def _numeric_columns(table: FileTable, first: Sequence[str], sample: Head) -> dict[int, Any]:
     """The Arrow types of columns of numbers. A fraction that may be an id or a code stays text."""
     options = table.options
     is_header = _heads_numbers(table, first)
@@ -229,7 +229,7 @@ def _numeric_columns(table: Table, first: Sequence[str], sample: Head) -> dict[i
 
 
 def _padded_columns(
-    table: Table, file: File, start: int, width: int, error: rows.Uneven
+    table: FileTable, file: File, start: int, width: int, error: rows.Uneven
 ) -> list[Any]:
     """Writers of TSV often leave out empty last cells. In CSV that is rarer than damage."""
     if not error.is_short:
@@ -252,7 +252,7 @@ def _may_be_lists(head: Head) -> bool:
     return _all_numbers(head) or max(widths.values()) < 0.8 * widths.total()
 
 
-def _asked_lists(table: Table, file: File, head: Head) -> list[Table]:
+def _asked_lists(table: FileTable, file: File, head: Head) -> list[FileTable]:
     choices = {
         Answer.NEIGHBOURS: "Each line is a node, then its neighbours.",
         Answer.USER_ITEMS: "Each line is a user, then that user's items, which have their own ids.",
@@ -265,7 +265,7 @@ def _asked_lists(table: Table, file: File, head: Head) -> list[Table]:
     return neighbour_lists(table, file, table.delimiter or " ")
 
 
-def neighbour_lists(table: Table, file: File, delimiter: str) -> list[Table]:
+def neighbour_lists(table: FileTable, file: File, delimiter: str) -> list[FileTable]:
     text = rows.whole_text(file)
     limits.EDGES.check(text.count(delimiter), file.name)
     sources: list[str] = []

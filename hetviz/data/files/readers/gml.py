@@ -10,13 +10,13 @@ from hetviz.data.files.headings import OWN
 from hetviz.data.files.options import Kind, ReadOptions, Role
 from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError
 
 _DRAWING = ("graphics", "LabelGraphics", "edgeAnchor")
 
 
-def read_gml(file: File, options: ReadOptions) -> list[Table]:
+def read_gml(file: File, options: ReadOptions) -> list[FileTable]:
     network = _parse(file.name, file.text(options.encoding, limits.LINE_BY_LINE))
     nodes = Records(f"{file.name}: nodes", Kind.NODES)
     edges = Records(f"{file.name}: edges", Kind.EDGES)

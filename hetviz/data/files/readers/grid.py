@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from hetviz.data.files.headings import OWN, RELATIONS, end_roles, first_of, header_score
 from hetviz.data.files.numbers import is_plain_number
-from hetviz.data.files.table import Table, holds_text
+from hetviz.data.files.table import FileTable, holds_text
 from hetviz.data.files.text import distinct_names, tidy
 
 HEAD = 50  # the rows in which a delimiter and a header are looked for
@@ -53,9 +53,9 @@ def find_start(head: Sequence[Sequence[str]], header: bool | None) -> int:
     return first_full if widest > 2 or is_apart else min(filled)
 
 
-def grid_table(name: str, above: Sequence[Sequence[str]]) -> Table:
+def grid_table(name: str, above: Sequence[Sequence[str]]) -> FileTable:
     """A table with no columns yet, which knows what stood above it."""
-    table = Table(name, {}, comments="\n".join(map(" ".join, above)))
+    table = FileTable(name, {}, comments="\n".join(map(" ".join, above)))
     titles = [row for row in above if any(map(str.strip, row)) and not is_comment(row)]
     if titles:
         shown = " ".join(filter(None, titles[0]))[:40]
@@ -64,7 +64,7 @@ def grid_table(name: str, above: Sequence[Sequence[str]]) -> Table:
 
 
 def settle_header(
-    table: Table,
+    table: FileTable,
     columns: Sequence[Any],
     header: bool | None,
     typed: bool = False,
@@ -99,7 +99,7 @@ def _blank(column: Any) -> Any:
     return pc.or_(pc.equal(column, ""), pc.utf8_is_space(column))
 
 
-def _rows_where_all(table: Table, test: Any) -> np.ndarray:
+def _rows_where_all(table: FileTable, test: Any) -> np.ndarray:
     """Tries the later columns only on the rows that passed the earlier ones."""
     rows = None
     for name, column in table.columns.items():
@@ -112,12 +112,12 @@ def _rows_where_all(table: Table, test: Any) -> np.ndarray:
     return found
 
 
-def _drop_blank_rows(table: Table) -> None:
+def _drop_blank_rows(table: FileTable) -> None:
     if (blank := _rows_where_all(table, lambda _, column: _blank(column))).any():
         table.keep_rows(~blank)
 
 
-def _has_header(table: Table, first: Sequence[str], typed: bool) -> bool | None:
+def _has_header(table: FileTable, first: Sequence[str], typed: bool) -> bool | None:
     score = header_score(first)
     if score >= 3:
         return True
@@ -150,7 +150,7 @@ def _is_value(text: str) -> bool:
     return is_plain_number(text) or _DATE.match(text) is not None
 
 
-def _drop_other_rows(table: Table) -> None:
+def _drop_other_rows(table: FileTable) -> None:
     """Totals, comments, and the header again where files were joined."""
     first = next(iter(table.columns.values()))
     texts = [column for column in table.columns.values() if holds_text(column)]

@@ -11,7 +11,7 @@ from hetviz.data.files.options import Kind, ReadOptions, Role
 from hetviz.data.files.readers.rows import lines_of
 from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File, NotAGraph
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 from hetviz.data.files.text import as_text
 from hetviz.errors import InputError
 
@@ -30,7 +30,7 @@ _WRAPPERS = ("data", "attributes", "properties", "metadata")
 _TWO_RECORDS = re.compile(r"\s*+(\{[^\r\n]*\}|\[[^\r\n]*\]) *+[\r\n]\s*+[{\[]")
 
 
-def read_json(file: File, options: ReadOptions) -> list[Table]:
+def read_json(file: File, options: ReadOptions) -> list[FileTable]:
     document = _parse(file, options.encoding)
     if isinstance(document, list) and len(document) == 1 and _lists(document[0]):
         document = document[0]
@@ -65,9 +65,9 @@ def read_json(file: File, options: ReadOptions) -> list[Table]:
     return tables + others
 
 
-def _other_tables(name: str, document: Any, known: dict[str, Any]) -> list[Table]:
+def _other_tables(name: str, document: Any, known: dict[str, Any]) -> list[FileTable]:
     """Any other list of records, such as "users", is a table of a database."""
-    tables: list[Table] = []
+    tables: list[FileTable] = []
     for key, items in document.items() if isinstance(document, dict) else ():
         is_list = key not in (*known, "adjacency") and isinstance(items, list) and items
         if is_list and all(isinstance(item, dict) for item in items):
@@ -141,7 +141,7 @@ def _from_adjacency(name: str, nodes: list[Any], adjacency: list[Any]) -> list[A
         raise InputError(f"{name}: its adjacency lists do not match its nodes.") from None
 
 
-def _from_list(file: File, items: list[Any]) -> list[Table]:
+def _from_list(file: File, items: list[Any]) -> list[FileTable]:
     """A list of nodes and edges together, or one table as a list of records."""
     if all(isinstance(item, dict) for item in items):
         edges = [item for item in items if _is_tagged_edge(item)]
@@ -182,7 +182,7 @@ def _is_edge(element: dict[str, Any]) -> bool:
     return {"source", "target"} <= element["data"].keys()
 
 
-def _tables(name: str, nodes: list[Any], edges: list[Any], undirected: bool) -> list[Table]:
+def _tables(name: str, nodes: list[Any], edges: list[Any], undirected: bool) -> list[FileTable]:
     node_table = _records(f"{name}: nodes", Kind.NODES, nodes).table()
     edge_table = _records(f"{name}: edges", Kind.EDGES, edges).table(undirected=undirected)
     if edges and isinstance(edges[0], list):
@@ -197,7 +197,7 @@ def _tables(name: str, nodes: list[Any], edges: list[Any], undirected: bool) -> 
     return [node_table, edge_table]
 
 
-def _by_position(nodes: Table, edges: Table, ends: list[str], items: list[Any]) -> bool:
+def _by_position(nodes: FileTable, edges: FileTable, ends: list[str], items: list[Any]) -> bool:
     """D3's older files count nodes from 0 instead of naming them."""
     if not all(isinstance(item, dict) and type(item.get(e)) is int for item in items for e in ends):
         return False

@@ -14,7 +14,7 @@ from hetviz.data.files.options import Kind, ReadOptions, Role
 from hetviz.data.files.readers.rows import lines_of
 from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError
 
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
@@ -22,7 +22,7 @@ _LINES = ("*arcs", "*edges", "*arcslist", "*edgeslist", "*matrix")
 _PER_VERTEX = ("*partition", "*vector", "*permutation", "*cluster", "*hierarchy")
 
 
-def read_pajek(file: File, options: ReadOptions) -> list[Table]:
+def read_pajek(file: File, options: ReadOptions) -> list[FileTable]:
     network = _Network(file.name)
     for number, line in enumerate(lines_of(file.text(options.encoding, limits.LINE_BY_LINE)), 1):
         words = [quoted or bare for quoted, bare in _WORD.findall(line)]
@@ -116,7 +116,7 @@ class _Network:
         else:
             yield words[0], words[1], "".join(words[2:3])
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[FileTable]:
         nodes = Records(f"{self.name}: nodes", Kind.NODES)
         for place, vertex in enumerate(self.vertices):
             mode = {"type": f"mode_{1 + (place >= self.first_mode)}"} if self.first_mode else {}

@@ -19,7 +19,7 @@ from hetviz.data.files import limits
 from hetviz.data.files.options import Kind, ReadOptions, Role
 from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File, NotAGraph
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError
 
 # rdflib logs a traceback for each literal that does not fit its datatype; only the text is used.
@@ -50,7 +50,7 @@ class _InOrder(rdflib.Graph):
         return self
 
 
-def read_rdf(file: File, options: ReadOptions) -> list[Table]:
+def read_rdf(file: File, options: ReadOptions) -> list[FileTable]:
     triples = _parse(file, options.encoding)
     rdf_type = rdflib.RDF.type
     literals = [t for t in triples if isinstance(t[2], rdflib.Literal)]

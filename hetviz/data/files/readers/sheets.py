@@ -14,14 +14,14 @@ from hetviz.data.files.options import ReadOptions
 from hetviz.data.files.readers.grid import HEAD, find_start, grid_table, settle_header
 from hetviz.data.files.records import matrix_columns, text_columns
 from hetviz.data.files.sources import File, open_archive, unpacking
-from hetviz.data.files.table import Table, text_array
+from hetviz.data.files.table import FileTable, text_array
 from hetviz.data.files.text import as_text, distinct_names
 from hetviz.errors import InputError
 
 _CELL_ADDRESS = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{0,7})(\d{1,10})["']""")
 
 
-def read_workbook(file: File, options: ReadOptions) -> list[Table]:
+def read_workbook(file: File, options: ReadOptions) -> list[FileTable]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     data = file.data()
@@ -75,7 +75,7 @@ def _check_extent(name: str, data: bytes) -> None:
             limits.SHEET_CELLS.check(rows * columns, name)
 
 
-def read_parquet(file: File, options: ReadOptions) -> list[Table]:
+def read_parquet(file: File, options: ReadOptions) -> list[FileTable]:
     import pyarrow.parquet as pq
 
     data = file.data()
@@ -107,14 +107,14 @@ def _text_size(array: Any) -> int:
     return int(pc.sum(pc.binary_length(array.dictionary).take(array.indices)).as_py() or 0)
 
 
-def arrow_table(name: str, stored: Any) -> Table:
+def arrow_table(name: str, stored: Any) -> FileTable:
     headings: list[str] = []
     columns: list[Any] = []
     for heading, column in zip(stored.column_names, stored.columns, strict=True):
         expanded = arrow_columns(name, heading, column)
         headings += expanded.keys()
         columns += expanded.values()
-    return Table(name, dict(zip(distinct_names(headings), columns, strict=True)))
+    return FileTable(name, dict(zip(distinct_names(headings), columns, strict=True)))
 
 
 def arrow_columns(table: str, heading: str, column: Any) -> dict[str, Any]:

@@ -17,14 +17,14 @@ import pyarrow.compute as pc
 from hetviz.data.files import limits
 from hetviz.data.files.options import ReadOptions
 from hetviz.data.files.sources import File, NotAGraph
-from hetviz.data.files.table import Link, Table, text_array, text_values
+from hetviz.data.files.table import FileTable, Link, text_array, text_values
 from hetviz.data.files.text import distinct_names
 from hetviz.errors import InputError, listing
 
 _STEPS, _MOST_REPORTS = 100_000, 5_000  # of SQLite's machine: ten times what the most cells take
 
 
-def read_database(file: File, options: ReadOptions) -> list[Table]:
+def read_database(file: File, options: ReadOptions) -> list[FileTable]:
     data = bytearray(file.data())
     if not data.startswith(b"SQLite format 3\0"):
         raise NotAGraph(f"{file.name} is not a SQLite database. Save its tables as CSV.")
@@ -48,7 +48,7 @@ class _Database:
         for setting in ("query_only = ON", "trusted_schema = OFF", "cell_size_check = ON"):
             connection.execute(f"PRAGMA {setting}")
 
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[FileTable]:
         listed = self._all("SELECT name, type FROM pragma_table_list WHERE schema = 'main'")
         limits.FILES.check(len(listed), self.name)
         own = sorted((name, kind) for name, kind in listed if not name.startswith("sqlite_"))
@@ -69,7 +69,7 @@ class _Database:
     def _all(self, query: str, *values: str) -> list[Any]:
         return self.connection.execute(query, values).fetchall()
 
-    def _table(self, title: str) -> Table:
+    def _table(self, title: str) -> FileTable:
         name = f"{self.name}: {title}"
         declared = self._all("SELECT name, pk FROM pragma_table_info(?)", title)
         chunks: list[list[Any]] = [[] for _ in declared]
@@ -80,7 +80,7 @@ class _Database:
         columns = {
             n: _column([v for part in c for v in part]) for n, c in zip(names, chunks, strict=True)
         }
-        table = Table(name, columns, title, optional=True)
+        table = FileTable(name, columns, title, optional=True)
         if keys := sorted((pk, n) for n, (_, pk) in zip(names, declared, strict=True) if pk):
             table.key = tuple(column for _, column in keys)
         return table
@@ -106,7 +106,7 @@ class _Database:
         while batch := cursor.fetchmany(10_000):
             yield batch
 
-    def _declare_links(self, table: Table, tables: dict[str, Table]) -> None:
+    def _declare_links(self, table: FileTable, tables: dict[str, FileTable]) -> None:
         query = 'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY -id, seq'
         for _, group in groupby(self._all(query, table.title), key=lambda row: row[0]):
             parts = list(group)
@@ -120,7 +120,7 @@ class _Database:
                 table.links[column] = Link(table=other, column=_joined(other, named), separator="")
 
 
-def _joined(table: Table, names: list[str]) -> str | None:
+def _joined(table: FileTable, names: list[str]) -> str | None:
     """The column with this name in any letter case; or a new one, for a key of several columns."""
     spelt = {column.casefold(): column for column in table.columns}
     columns = [spelt[name.casefold()] for name in names if name.casefold() in spelt]

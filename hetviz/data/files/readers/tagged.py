@@ -7,7 +7,7 @@ from hetviz.data.files.options import ReadOptions
 from hetviz.data.files.readers.rows import lines_of
 from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File, NotAGraph
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 
 _DASHED = re.compile(r"([A-Z][A-Z\d ]{3})-(?: (.*))?")
 _BARE = re.compile(r"([A-Z][A-Z\d])(?: (.*))?")
@@ -24,7 +24,7 @@ _TAGS = {
 }
 
 
-def read_tagged(file: File, options: ReadOptions) -> list[Table]:
+def read_tagged(file: File, options: ReadOptions) -> list[FileTable]:
     """One table of papers, as a spreadsheet of them would be."""
     text = file.text(options.encoding, limits.LINE_BY_LINE)
     is_dashed = re.search(r"(?m)^(TY  |PMID)- ", text) is not None

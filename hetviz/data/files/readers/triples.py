@@ -9,7 +9,7 @@ from hetviz.data.files.readers.grid import is_comment, settle_header
 from hetviz.data.files.readers.rows import lines_of
 from hetviz.data.files.records import Records
 from hetviz.data.files.sources import PASTED, NotAGraph
-from hetviz.data.files.table import Table, text_array
+from hetviz.data.files.table import FileTable, text_array
 from hetviz.errors import InputError
 
 _LONGEST_LINE = 2000
@@ -30,7 +30,7 @@ _FACT = re.compile(r"(\w+)\(([^,()]+),([^,()]+)\)\.?")
 _TYPED_ID = re.compile(r"([^\W\d][\w ]*):(?!/)(.+)")
 
 
-def sif_tables(name: str, text: str, delimiter: str | None) -> list[Table]:
+def sif_tables(name: str, text: str, delimiter: str | None) -> list[FileTable]:
     """`source relation target target…`, or a node alone. Tabs separate if there are any."""
     delimiter = delimiter or ("\t" if "\t" in text else None)
     edges, alone = Records(name, Kind.EDGES), Records(f"{name}: nodes", Kind.NODES)
@@ -48,7 +48,7 @@ def sif_tables(name: str, text: str, delimiter: str | None) -> list[Table]:
     return [edges.table(_ENDS), alone.table({"id": Role.ID}, partial=True)]
 
 
-def typed_table(name: str, text: str) -> Table:
+def typed_table(name: str, text: str) -> FileTable:
     """Each line is split in its own way, since people change their style as they type."""
     columns: tuple[list[str], ...] = ([], [], [])
     width = 0
@@ -72,7 +72,7 @@ def typed_table(name: str, text: str) -> Table:
     if not width:
         raise NotAGraph(f"{name} has no triples.")
     _drop_full_stops(columns[0], columns[width - 1])
-    table = Table(name, {})
+    table = FileTable(name, {})
     settle_header(table, [text_array(cells) for cells in columns[:width]], None, typed=True)
     if name == PASTED and table.header is False:
         _split_types(table)
@@ -125,7 +125,7 @@ def _drop_full_stops(sources: list[str], targets: list[str]) -> None:
             targets[place] = target[:-1] or target
 
 
-def _split_types(table: Table) -> None:
+def _split_types(table: FileTable) -> None:
     """`author:ada writes paper:notes`, where every node is written so."""
     names = list(table.columns)
     ends = {Role.SOURCE_TYPE: names[0], Role.TARGET_TYPE: names[-1]}

@@ -18,7 +18,7 @@ from hetviz.data.files.numbers import is_plain_number
 from hetviz.data.files.options import Kind, ReadOptions, Role
 from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File, NotAGraph
-from hetviz.data.files.table import Table
+from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError
 
 _STRUCTURE = {"node": ("id",), "edge": ("source", "target")}
@@ -27,7 +27,7 @@ _NUMBER_LIST = re.compile(r"list(byte|short|integer|long|float|double|bigdecimal
 _UNDIRECTED = ("undirected", "mutual", "false", "0")
 
 
-def read_xml(file: File, options: ReadOptions) -> list[Table]:
+def read_xml(file: File, options: ReadOptions) -> list[FileTable]:
     document = _Document(file.name)
     try:
         for element, parents in _closed_elements(file, options.encoding):
