@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hetviz.data.files import Answer, Kind, ReadOptions, Role
+from hetviz.data.files import Answer, ColumnRole, Kind, ReadOptions
 from hetviz.data.load import load
 from hetviz.errors import InputError
 from hetviz.graph import Graph
@@ -53,7 +53,7 @@ def add_graph_arguments(parser: argparse.ArgumentParser, required: bool = True) 
     add("--for", "table", "FILE", "apply the options after this to one file, or 'FILE: SHEET'")
     add("--answer", "answers", "ANSWER", f"to a question; '{Answer.SUGGESTED}' answers them all")
     add("--kind", "kind", "|".join(Kind), "what the rows are")
-    add("--role", "roles", "COLUMN=ROLE", f"by name or number; a role is {', '.join(Role)}")
+    add("--role", "roles", "COLUMN=ROLE", f"by name or number; a role is {', '.join(ColumnRole)}")
     add("--points-to", "points_to", "COLUMN=TYPE", "the column's values are nodes of this type")
     add("--separator", "separators", "COLUMN=MARK", "between the entries of a cell; empty for none")
     add("--delimiter", "delimiter", "CHARACTER", "or 'tab' or 'space'")

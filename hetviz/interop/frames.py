@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from hetviz.data.files.options import NO_OPTIONS, Kind, ReadOptions, Role
+from hetviz.data.files.options import NO_OPTIONS, ColumnRole, Kind, ReadOptions
 from hetviz.errors import InputError
 from hetviz.graph import Graph
 from hetviz.interop.headings import ABOUT, lengthened, shortened
@@ -111,9 +111,9 @@ def _table(name: str, frame: "pd.DataFrame", kind: Kind) -> "FileTable":
         is_matrix = headless and all(dtype.kind == "f" for dtype in frame.dtypes)
         if is_matrix or not headless:
             columns |= _columns(name, INDEX, frame.index.to_series())
-            table.roles = {INDEX: Role.ID} if is_matrix else {}
+            table.roles = {INDEX: ColumnRole.ID} if is_matrix else {}
         if is_matrix:
-            table.roles |= dict.fromkeys(headings, Role.FEATURE)
+            table.roles |= dict.fromkeys(headings, ColumnRole.FEATURE)
     return table
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
-from hetviz.data.files.options import NO_OPTIONS, Kind, ReadOptions, Role
+from hetviz.data.files.options import NO_OPTIONS, ColumnRole, Kind, ReadOptions
 from hetviz.errors import InputError
 from hetviz.graph import Graph
 from hetviz.interop.headings import ABOUT, lengthened, shortened
@@ -99,10 +99,12 @@ def from_networkx(network: "nx.Graph[Any]", options: ReadOptions = NO_OPTIONS) -
         edges.add(record | own(data, ("source", "target")))
     tables = [
         nodes.table(
-            {"id": Role.ID} | ({type_column: Role.TYPE} if paired else {}), exact=True, about=about
+            {"id": ColumnRole.ID} | ({type_column: ColumnRole.TYPE} if paired else {}),
+            exact=True,
+            about=about,
         ),
         edges.table(
-            {"source": Role.SOURCE, "target": Role.TARGET},
+            {"source": ColumnRole.SOURCE, "target": ColumnRole.TARGET},
             exact=True,
             undirected=not network.is_directed(),
         ),

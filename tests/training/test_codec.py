@@ -7,7 +7,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hetviz.data.files import Kind, ReadOptions, Role, to_saved
+from hetviz.data.files import ColumnRole, Kind, ReadOptions, to_saved
 from hetviz.data.load import named_graph
 from hetviz.graph import Node
 from hetviz.topics.choosing.comparison import Entry, Trial
@@ -37,7 +37,7 @@ def test_plain_values_come_back_alike(value):
 
 
 def test_records_keep_their_classes_and_a_graph_is_whole():
-    options = ReadOptions(kind=Kind.NODES, tables={"a": ReadOptions(roles={"x": Role.ID})})
+    options = ReadOptions(kind=Kind.NODES, tables={"a": ReadOptions(roles={"x": ColumnRole.ID})})
     value = Node("a", 1), options, np.float32(0.1), 10**30, "\ud800"
     assert repr(sent(value)) == repr(value)
     assert sent(trial := Trial(entry=Entry("hgt"), accuracy=0.5)) == trial

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from hetviz.data.files import EDGE_ROLES, NODE_ROLES, Kind, Preview, ReadOptions, Role
+from hetviz.data.files import EDGE_ROLES, NODE_ROLES, ColumnRole, Kind, Preview, ReadOptions
 from hetviz.figures.layout import shortened
 
 COLUMNS_AT_ONCE = 14
@@ -21,7 +21,7 @@ _CHOICES: dict[str, tuple[str, Mapping[Any, str]]] = {
     "undirected": ("Edges", _GUESS | {False: "directed", True: "undirected"}),
     "keep_spelling": ("Names that differ in case", {None: "are one type", True: "stay apart"}),
 }
-_ROLE_TITLES = {Role.LINK: "link to nodes"}
+_ROLE_TITLES = {ColumnRole.LINK: "link to nodes"}
 _TEXTS = {
     "encoding": "Encoding",
     "node_type": "Type of every node",
@@ -66,8 +66,8 @@ def corrections(
     def role(column: str) -> dict[str, Any]:
         return on_change(f"role {column}", lambda v: options.with_role(name, column, v))
 
-    roles = {Kind.NODES: NODE_ROLES, Kind.EDGES: EDGE_ROLES, Kind.SKIP: (Role.SKIP,)}
-    offered = roles[table.kind] if table.kind else tuple(Role)
+    roles = {Kind.NODES: NODE_ROLES, Kind.EDGES: EDGE_ROLES, Kind.SKIP: (ColumnRole.SKIP,)}
+    offered = roles[table.kind] if table.kind else tuple(ColumnRole)
     first = 0
     if len(table.columns) > COLUMNS_AT_ONCE:
         starts = range(0, len(table.columns), COLUMNS_AT_ONCE)

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from chapters.your_graph.desk import Desk
-from hetviz.data.files import Kind, Preview, ReadOptions, Role
+from hetviz.data.files import ColumnRole, Kind, Preview, ReadOptions
 from hetviz.data.files.conditions import SIGNS
 from hetviz.errors import InputError, listing
 from hetviz.figures.layout import shortened
@@ -105,7 +105,7 @@ def _unlinked(desk: Desk, table: Preview, column: str) -> ReadOptions:
     name = table.relations[column][0].name
     renamed = {old: new for old, new in _own(desk, table).renamed.items() if new != name}
     options = desk.options.corrected(table.name, renamed=renamed)
-    return options.with_role(table.name, column, Role.ATTRIBUTE)
+    return options.with_role(table.name, column, ColumnRole.ATTRIBUTE)
 
 
 def _edges_line(desk: Desk, table: Preview) -> None:
@@ -129,7 +129,7 @@ def _described(relations: tuple[Relation, ...]) -> str:
     return listing((f"{source} –{name}→ {target}" for source, name, target in relations), 2)
 
 
-def _columns(desk: Desk, kind: Kind, *roles: Role) -> dict[str, tuple[Preview, str]]:
+def _columns(desk: Desk, kind: Kind, *roles: ColumnRole) -> dict[str, tuple[Preview, str]]:
     return {
         f"{column}, in {table.name}": (table, column)
         for table in desk.tables
@@ -139,12 +139,12 @@ def _columns(desk: Desk, kind: Kind, *roles: Role) -> dict[str, tuple[Preview, s
 
 
 def _column_into_nodes(desk: Desk) -> None:
-    if not (columns := _columns(desk, Kind.NODES, Role.ATTRIBUTE, Role.FEATURE)):
+    if not (columns := _columns(desk, Kind.NODES, ColumnRole.ATTRIBUTE, ColumnRole.FEATURE)):
         return
 
     def corrected(choice: str) -> ReadOptions:
         table, column = columns[choice]
-        return desk.options.with_role(table.name, column, Role.LINK)
+        return desk.options.with_role(table.name, column, ColumnRole.LINK)
 
     st.selectbox(
         "Turn a column into nodes, each joined to the rows that list it",
@@ -156,7 +156,7 @@ def _column_into_nodes(desk: Desk) -> None:
 
 
 def _split_or_filter(desk: Desk) -> None:
-    if not (columns := _columns(desk, Kind.EDGES, Role.ATTRIBUTE, Role.TIME)):
+    if not (columns := _columns(desk, Kind.EDGES, ColumnRole.ATTRIBUTE, ColumnRole.TIME)):
         return
     table, column = columns[st.selectbox("Edge attribute", list(columns), width=_WIDTH + 60)]
     own, place = _own(desk, table), table.columns.index(column)

@@ -8,7 +8,7 @@
 4. `building` joins the tables into a graph.
 """
 
-from hetviz.data.files.options import EDGE_ROLES, NODE_ROLES, Kind, ReadOptions, Role
+from hetviz.data.files.options import EDGE_ROLES, NODE_ROLES, ColumnRole, Kind, ReadOptions
 from hetviz.data.files.questions import Answer, Question
 from hetviz.data.files.reading import read_graph
 from hetviz.data.files.results import Preview, ReadError, Reading
@@ -26,7 +26,7 @@ __all__ = [
     "ReadError",
     "ReadOptions",
     "Reading",
-    "Role",
+    "ColumnRole",
     "Source",
     "read_graph",
     "to_csv",

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
-from hetviz.data.files.options import Role
+from hetviz.data.files.options import ColumnRole
 from hetviz.graph import Split
 
 # Each list is in order of preference, as `squeezed` spells it.
@@ -104,12 +104,12 @@ _PLURALS = (
 )
 _NEO4J = re.compile(r"(.*?):(ID|START_ID|END_ID|LABEL|TYPE|IGNORE)(?:\((.*)\))?(?:\{.*\})?", re.I)
 _NEO4J_ROLES = {
-    "ID": Role.ID,
-    "START_ID": Role.SOURCE,
-    "END_ID": Role.TARGET,
-    "LABEL": Role.TYPE,
-    "TYPE": Role.RELATION,
-    "IGNORE": Role.SKIP,
+    "ID": ColumnRole.ID,
+    "START_ID": ColumnRole.SOURCE,
+    "END_ID": ColumnRole.TARGET,
+    "LABEL": ColumnRole.TYPE,
+    "TYPE": ColumnRole.RELATION,
+    "IGNORE": ColumnRole.SKIP,
 }
 _NEO4J_VALUE_TYPE = re.compile(
     r":(int|long|short|byte|float|double|boolean|char|string|date|datetime)(\[\])?$", re.I
@@ -142,12 +142,12 @@ def plain(heading: str) -> str:
     return _NEO4J_VALUE_TYPE.sub("", heading)
 
 
-def declared_role(heading: str) -> Role | None:
+def declared_role(heading: str) -> ColumnRole | None:
     """The role that a Neo4j or hetviz heading states outright."""
-    if heading.startswith(OWN) and heading.removeprefix(OWN) in list(Role):
-        return Role(heading.removeprefix(OWN))
+    if heading.startswith(OWN) and heading.removeprefix(OWN) in list(ColumnRole):
+        return ColumnRole(heading.removeprefix(OWN))
     if heading.startswith((FEATURE, ATTRIBUTE)):
-        return Role(heading.partition(":")[0])
+        return ColumnRole(heading.partition(":")[0])
     found = _NEO4J.fullmatch(heading[:200])
     if not found or (found[1] and not found[2].isupper()):  # `rdf:type` is not Neo4j's
         return None
@@ -165,7 +165,7 @@ def first_of(known: Sequence[str], headings: Collection[str]) -> str | None:
     return next((spelt[name] for name in known if name in spelt), None)
 
 
-def end_roles(headings: Collection[str]) -> dict[str, Role]:
+def end_roles(headings: Collection[str]) -> dict[str, ColumnRole]:
     """The columns of a source and a target, with their types and names. Empty unless both."""
     has_id = first_of(("id", "nodeid"), headings) is not None
     every_word = {word for heading in headings for word in words(heading)}
@@ -174,7 +174,7 @@ def end_roles(headings: Collection[str]) -> dict[str, Role]:
         if any(marks.isdisjoint(every_word) for marks in pair):
             continue
         weak = pair not in _STRONG_ENDS
-        roles: dict[str, Role] = {}
+        roles: dict[str, ColumnRole] = {}
         for end, marks in zip(("source", "target"), pair, strict=True):
             rests = {h: set(words(h)) - marks for h in headings if marks & set(words(h))}
             rests = {h: r for h, r in rests.items() if len(r) < 4 and not r & _TIME_WORDS}
@@ -188,9 +188,11 @@ def end_roles(headings: Collection[str]) -> dict[str, Role]:
             if not weak and not has_id:
                 fitting += sorted((h for h in rests if h != kind), key=lambda h: h == name)
             if fitting:
-                extras = {kind: Role(f"{end}_type"), name: Role(f"{end}_name")}
-                roles |= {h: role for h, role in extras.items() if h} | {fitting[0]: Role(end)}
-        if {Role.SOURCE, Role.TARGET} <= set(roles.values()):
+                extras = {kind: ColumnRole(f"{end}_type"), name: ColumnRole(f"{end}_name")}
+                roles |= {h: role for h, role in extras.items() if h} | {
+                    fitting[0]: ColumnRole(end)
+                }
+        if {ColumnRole.SOURCE, ColumnRole.TARGET} <= set(roles.values()):
             return roles
     return {}
 

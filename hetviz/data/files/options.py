@@ -18,7 +18,7 @@ class Kind(StrEnum):
     SKIP = "skip"
 
 
-class Role(StrEnum):
+class ColumnRole(StrEnum):
     """What a column is taken as."""
 
     ID = "id"
@@ -43,18 +43,27 @@ class Role(StrEnum):
 
 
 NODE_ROLES = (
-    Role.ID,
-    Role.NAME,
-    Role.TYPE,
-    Role.X,
-    Role.Y,
-    Role.FEATURE,
-    Role.ATTRIBUTE,
-    Role.LINK,
-    Role.SKIP,
+    ColumnRole.ID,
+    ColumnRole.NAME,
+    ColumnRole.TYPE,
+    ColumnRole.X,
+    ColumnRole.Y,
+    ColumnRole.FEATURE,
+    ColumnRole.ATTRIBUTE,
+    ColumnRole.LINK,
+    ColumnRole.SKIP,
 )
-EDGE_ROLES = (*(role for role in Role if role not in NODE_ROLES), Role.ATTRIBUTE, Role.SKIP)
-REPEATABLE = (Role.FEATURE, Role.ATTRIBUTE, Role.LINK, Role.SKIP)  # others go to one column each
+EDGE_ROLES = (
+    *(role for role in ColumnRole if role not in NODE_ROLES),
+    ColumnRole.ATTRIBUTE,
+    ColumnRole.SKIP,
+)
+REPEATABLE = (
+    ColumnRole.FEATURE,
+    ColumnRole.ATTRIBUTE,
+    ColumnRole.LINK,
+    ColumnRole.SKIP,
+)  # others go to one column each
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
@@ -71,7 +80,7 @@ class ReadOptions:
     """
 
     kind: Kind | None = None
-    roles: Mapping[str, Role] = field(default_factory=dict)  # by column name
+    roles: Mapping[str, ColumnRole] = field(default_factory=dict)  # by column name
     delimiter: str | None = None
     encoding: str | None = None
     header: bool | None = None
@@ -93,8 +102,8 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         for role in self.roles.values():
-            if role not in list(Role):
-                raise unknown("role", role, Role)
+            if role not in list(ColumnRole):
+                raise unknown("role", role, ColumnRole)
         if self.kind not in (None, *Kind):
             raise unknown("kind of table", str(self.kind), Kind)
         if self.decimal not in (None, ".", ","):
@@ -111,7 +120,7 @@ class ReadOptions:
         settled = {
             "kind": self.kind and Kind(self.kind),
             "delimiter": delimiter,
-            "roles": {column: Role(role) for column, role in sorted(self.roles.items())},
+            "roles": {column: ColumnRole(role) for column, role in sorted(self.roles.items())},
             "answers": tuple(map(str, self.answers)),
             "where": tuple(str(Condition.parse(text)) for text in self.where),
             "split_by": self.split_by and str(Condition.parse(self.split_by, needs_sign=False)),
@@ -129,7 +138,7 @@ class ReadOptions:
         own = replace(self.tables.get(table, ReadOptions()), **changes)
         return replace(self, tables={**self.tables, table: own})
 
-    def with_role(self, table: str, column: str, role: Role) -> Self:
+    def with_role(self, table: str, column: str, role: ColumnRole) -> Self:
         """With one more column of one table corrected. Only one column can be, say, the id."""
         own = self.tables.get(table, ReadOptions())
         kept = {c: held for c, held in own.roles.items() if role in REPEATABLE or held != role}

@@ -11,7 +11,7 @@ from hetviz.data.files.layouts import layout_tables
 from hetviz.data.files.meaning.checks import check_tables
 from hetviz.data.files.meaning.chosen import column_named
 from hetviz.data.files.meaning.roles import assign_roles
-from hetviz.data.files.options import Kind, ReadOptions, Role
+from hetviz.data.files.options import ColumnRole, Kind, ReadOptions
 from hetviz.data.files.questions import Asked, first_doubt
 from hetviz.data.files.readers.apoc import split_apoc
 from hetviz.data.files.results import Preview, ReadError, Reading
@@ -150,7 +150,9 @@ def _check_columns(options: ReadOptions, tables: Sequence[FileTable]) -> None:
         edges = [table for table in within if table.kind is Kind.EDGES]
         for text in filter(None, (*own.where, own.split_by)) if within else ():
             if not any(edge_values.applies(table, text) for table in edges):
-                known = (c for t in edges for c in t.columns_with(Role.ATTRIBUTE, Role.TIME))
+                known = (
+                    c for t in edges for c in t.columns_with(ColumnRole.ATTRIBUTE, ColumnRole.TIME)
+                )
                 raise unknown("edge attribute for", text, dict.fromkeys(known))
 
 
@@ -166,7 +168,7 @@ def _previews(tables: Sequence[FileTable], unread: Sequence[Preview]) -> tuple[P
         Preview(
             table.name,
             table.kind,
-            {column: table.roles.get(column, Role.SKIP) for column in table.columns},
+            {column: table.roles.get(column, ColumnRole.SKIP) for column in table.columns},
             table.shown_rows(),
             len(table),
             table.delimiter,

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from hetviz.data.files import limits
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.table import FileTable, text_array
 from hetviz.data.files.text import as_text, distinct_names
 
@@ -42,7 +42,7 @@ class Records:
             column.extend([None] * (self._rows - len(column)))
         column.append(text)
 
-    def table(self, roles: Mapping[str, Role] | None = None, **settings: Any) -> FileTable:
+    def table(self, roles: Mapping[str, ColumnRole] | None = None, **settings: Any) -> FileTable:
         padded = (c + [None] * (self._rows - len(c)) for c in self._columns.values())
         columns = dict(zip(distinct_names(self._columns), map(text_array, padded), strict=True))
         fixed = {name: role for name, role in (roles or {}).items() if name in columns}

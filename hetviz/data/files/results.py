@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.questions import Question
 from hetviz.errors import InputError
 from hetviz.graph import Graph, Relation
@@ -15,7 +15,7 @@ class Preview:
 
     name: str  # its key in `ReadOptions.tables`
     kind: Kind | None  # None if undecided
-    roles: Mapping[str, Role]  # every column, in order
+    roles: Mapping[str, ColumnRole]  # every column, in order
     rows: tuple[tuple[str, ...], ...] = ()  # the first few
     row_count: int = 0
     delimiter: str | None = None  # None if the format has none

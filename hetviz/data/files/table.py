@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from jaxtyping import Bool, Int
 
 from hetviz.data.files.coding import coded
-from hetviz.data.files.options import NO_OPTIONS, Kind, ReadOptions, Role
+from hetviz.data.files.options import NO_OPTIONS, ColumnRole, Kind, ReadOptions
 from hetviz.data.files.questions import Answer, Asked, Question
 from hetviz.data.files.text import as_text as as_text
 from hetviz.data.files.text import distinct_names, tidy
@@ -66,7 +66,9 @@ class FileTable:
     columns: dict[str, Any]  # Arrow arrays of text or of numbers, all of one length
     title: str = ""  # the file's or sheet's own name, which may be a type or a relation
     kind: Kind | None = None
-    roles: dict[str, Role] = field(default_factory=dict)  # at first, those that the format fixes
+    roles: dict[str, ColumnRole] = field(
+        default_factory=dict
+    )  # at first, those that the format fixes
     links: dict[str, Link] = field(default_factory=dict)  # by column; likewise
     key: tuple[str, ...] = ()  # the columns of a database's primary key
     label: str | None = None  # the attribute that a benchmark asks to predict
@@ -109,13 +111,13 @@ class FileTable:
         values = self.cells(column).values
         return len(values) == len(self) and "" not in values
 
-    def column_with(self, role: Role) -> str | None:
+    def column_with(self, role: ColumnRole) -> str | None:
         return next((column for column, held in self.roles.items() if held is role), None)
 
-    def columns_with(self, *roles: Role) -> list[str]:
+    def columns_with(self, *roles: ColumnRole) -> list[str]:
         return [column for column, held in self.roles.items() if held in roles]
 
-    def cells_with(self, role: Role) -> Cells:
+    def cells_with(self, role: ColumnRole) -> Cells:
         """The column with this role, or empty cells."""
         column = self.column_with(role)
         return Cells.constant("", len(self)) if column is None else self.cells(column)
@@ -158,7 +160,7 @@ class FileTable:
         self._cells, self.columns = {name: self._cells[name] for name in kept}, columns
         self._samples.clear()
 
-    def add_column(self, name: str, values: Any, role: Role | None = None) -> str:
+    def add_column(self, name: str, values: Any, role: ColumnRole | None = None) -> str:
         """Under this name, or one like it that is free."""
         name = distinct_names([*self.columns, name])[-1]
         self.columns[name] = values

@@ -7,7 +7,7 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hetviz.data.files import PASTED, Kind, ReadError, Role, to_csv, to_graphml, to_saved
+from hetviz.data.files import PASTED, ColumnRole, Kind, ReadError, to_csv, to_graphml, to_saved
 from hetviz.data.files.numbers import number
 from tests.data.files.helpers import awkward_graph, read, triples
 
@@ -82,7 +82,7 @@ def test_any_tables(grids):
             "delimiter": st.sampled_from(", é"),
             "undirected": st.booleans(),
             "source_type": st.just("a"),
-            "roles": st.dictionaries(st.sampled_from("123"), st.sampled_from(Role)),
+            "roles": st.dictionaries(st.sampled_from("123"), st.sampled_from(ColumnRole)),
         },
     ),
 )

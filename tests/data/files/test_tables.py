@@ -6,7 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from hetviz.data.files import PASTED, Kind, ReadError, ReadOptions, Role, read_graph
+from hetviz.data.files import PASTED, ColumnRole, Kind, ReadError, ReadOptions, read_graph
 from tests.data.files.helpers import ids, noted, read, reading, triples
 
 EDGES = "source,relation,target\nann,knows,bob\nbob,likes,green tea\n"
@@ -205,8 +205,8 @@ def test_a_failed_reading_can_be_corrected_from_its_preview():
     (preview,) = caught.value.tables
     assert (preview.kind, preview.columns) == (None, ("who", "score", "whom"))
     assert preview.rows[0] == ("ann", "1", "bob")
-    options = ReadOptions().with_role(preview.name, "whom", Role.SOURCE)
-    options = options.with_role(preview.name, "who", Role.TARGET)
+    options = ReadOptions().with_role(preview.name, "whom", ColumnRole.SOURCE)
+    options = options.with_role(preview.name, "who", ColumnRole.TARGET)
     result = read_graph(upload, options.corrected(preview.name, relation="trusts"))
     assert triples(result.graph) == {("bob", "trusts", "ann"), ("ann", "trusts", "cy")}
     assert result.tables[0].kind is Kind.EDGES

@@ -14,13 +14,13 @@ from hetviz.data.files.building.links import link_edges
 from hetviz.data.files.building.node_sets import node_sets
 from hetviz.data.files.building.nodes import Register, register_nodes, type_cells, types_in_ids
 from hetviz.data.files.building.spelling import drop_points, unify
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.table import Cells, FileTable
 from hetviz.errors import InputError, listing, unknown
 from hetviz.graph import Graph
 
 NO_RELATION = "edge"
-_ENDS = (Role.SOURCE, Role.TARGET)
+_ENDS = (ColumnRole.SOURCE, ColumnRole.TARGET)
 
 
 def assemble(name: str, tables: Sequence[FileTable], notes: list[str]) -> Graph:
@@ -56,7 +56,7 @@ def _numbered(tables: Sequence[FileTable], notes: list[str]) -> tuple[Register, 
     drop_points(node_tables + edge_tables)
     for table in edge_tables:
         edge_values.apply_filters(table)
-        table.release(*table.columns_with(*_ENDS, Role.RELATION), keeps_cells=True)
+        table.release(*table.columns_with(*_ENDS, ColumnRole.RELATION), keeps_cells=True)
     typed = [(table, type_cells(table)) for table in node_tables]
     has_types = any(any(cells.values) for _, cells in typed)
     typed += [(t, _end_types(t, end, has_types)) for t in edge_tables for end in _ENDS]
@@ -69,7 +69,7 @@ def _numbered(tables: Sequence[FileTable], notes: list[str]) -> tuple[Register, 
     is_split = len({h.split_named(table.title) for table in edge_tables} - {None}) > 1
     batches: list[Batch] = []
     size = sum(map(len, edge_tables))
-    for table, column in ((t, c) for t in node_tables for c in t.columns_with(Role.LINK)):
+    for table, column in ((t, c) for t in node_tables for c in t.columns_with(ColumnRole.LINK)):
         batches.append(link_edges(table, column, endpoints))
         limits.EDGES.check(size := size + len(batches[-1].edges.sources), "The graph")
     for table, named in zip(edge_tables, relations, strict=True):
@@ -92,15 +92,15 @@ def _lacks_types(table: FileTable) -> bool:
     return not (
         table.options.source_type
         or table.options.target_type
-        or table.columns_with(Role.SOURCE_TYPE, Role.TARGET_TYPE)
+        or table.columns_with(ColumnRole.SOURCE_TYPE, ColumnRole.TARGET_TYPE)
         or any(h.noun(column) for column in table.columns_with(*_ENDS) if table.header)
     )
 
 
-def _end_types(table: FileTable, end: Role, are_listed: bool) -> Cells:
+def _end_types(table: FileTable, end: ColumnRole, are_listed: bool) -> Cells:
     if chosen := getattr(table.options, f"{end}_type"):
         return Cells.constant(chosen, len(table))
-    cells = table.cells_with(Role(f"{end}_type"))
+    cells = table.cells_with(ColumnRole(f"{end}_type"))
     if not any(cells.values) and not are_listed:
         cells = types_in_ids(table.cells_with(end))
     limits.NODE_TYPES.check(len(cells.values) - 1, table.name)
@@ -108,7 +108,7 @@ def _end_types(table: FileTable, end: Role, are_listed: bool) -> Cells:
 
 
 def _relations(table: FileTable) -> Cells:
-    if table.options.relation or (column := table.column_with(Role.RELATION)) is None:
+    if table.options.relation or (column := table.column_with(ColumnRole.RELATION)) is None:
         name = table.options.relation or h.own_name(table.title) or NO_RELATION
         return Cells.constant(name, len(table))
     cells = table.cells(column)
@@ -140,14 +140,14 @@ def _batches(
     )
     for kind, ids in table.unlinked.items():
         endpoints.found(kind, ids)
-    time = table.column_with(Role.TIME)
+    time = table.column_with(ColumnRole.TIME)
     sources, targets = [
         endpoints.numbers(table, end, kind, relations)
         for end, kind in zip(_ENDS, types, strict=True)
     ]
     table.release(*table.columns_with(*_ENDS))
     undirected, split, attributes = _undirected(table, relations), _split(table, is_split), {}
-    for column in table.columns_with(Role.ATTRIBUTE, Role.TIME):
+    for column in table.columns_with(ColumnRole.ATTRIBUTE, ColumnRole.TIME):
         attributes[edge_values.attribute_name(column)] = edge_values.edge_values(table, column)
         table.release(column)
     table.release(*table.columns)
@@ -167,7 +167,7 @@ def _batches(
 
 
 def _undirected(table: FileTable, relations: Cells) -> np.ndarray:
-    options, column = table.options, table.column_with(Role.DIRECTION)
+    options, column = table.options, table.column_with(ColumnRole.DIRECTION)
     usual = table.undirected if options.undirected is None else options.undirected
     found = np.full(len(table), usual)
     if column is not None and options.undirected is None:
@@ -183,7 +183,7 @@ def _undirected(table: FileTable, relations: Cells) -> np.ndarray:
 
 
 def _split(table: FileTable, is_in_name: bool) -> np.ndarray:
-    if column := table.column_with(Role.SPLIT):
+    if column := table.column_with(ColumnRole.SPLIT):
         return _decoded(table, column, {**h.SPLITS, "": NO_SPLIT}, "split")
     part = h.split_named(table.title) if is_in_name else None
     return np.full(len(table), NO_SPLIT if part is None else part, np.int8)

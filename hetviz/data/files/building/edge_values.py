@@ -16,7 +16,7 @@ from hetviz.data.files.numbers import (
     number,
     numbers_in,
 )
-from hetviz.data.files.options import Role
+from hetviz.data.files.options import ColumnRole
 from hetviz.data.files.table import Cells, FileTable
 from hetviz.errors import InputError
 from hetviz.graph.edge_attributes import DATES, as_texts, is_missing
@@ -42,7 +42,7 @@ def edge_values(table: FileTable, column: str) -> np.ndarray:
                 return values.astype(np.float64, copy=False)
     elif not is_exported and (dates := dates_in(table, column)) is not None:
         return dates
-    if table.roles[column] is Role.TIME:
+    if table.roles[column] is ColumnRole.TIME:
         raise InputError(
             f"{table.name}: the time column {column!r} needs numbers, or dates such as 2024-03-01. "
             "Correct it, or give it another role (--role COLUMN=attribute)."
@@ -55,7 +55,9 @@ def _attribute(table: FileTable, condition: Condition) -> str | None:
     column = column_named(table, condition.column) or column_named(
         table, h.ATTRIBUTE + condition.column
     )
-    return column if table.roles.get(column or "") in (Role.ATTRIBUTE, Role.TIME) else None
+    return (
+        column if table.roles.get(column or "") in (ColumnRole.ATTRIBUTE, ColumnRole.TIME) else None
+    )
 
 
 def applies(table: FileTable, text: str) -> bool:

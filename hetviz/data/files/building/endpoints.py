@@ -12,7 +12,7 @@ from hetviz.data.files import headings as h
 from hetviz.data.files.building.groups import ALL, Rows, groups_of
 from hetviz.data.files.building.nodes import NO_TYPE, ONLY_TYPE, Register
 from hetviz.data.files.numbers import MISSING, NULL_KEYS
-from hetviz.data.files.options import Role
+from hetviz.data.files.options import ColumnRole
 from hetviz.data.files.table import Cells, FileTable, Link
 from hetviz.errors import InputError, listing
 
@@ -58,7 +58,9 @@ class Endpoints:
     def _names(self) -> np.ndarray:
         return self.register.names()[: self.declared]
 
-    def numbers(self, table: FileTable, end: Role, types: Cells, relations: Cells) -> np.ndarray:
+    def numbers(
+        self, table: FileTable, end: ColumnRole, types: Cells, relations: Cells
+    ) -> np.ndarray:
         """A node's number for each row, or NOWHERE for an empty cell."""
         column = table.column_with(end) or ""
         ids, link = table.cells(column), table.links.get(column, Link())
@@ -76,7 +78,7 @@ class Endpoints:
         else:
             kind = self._type_from_heading(table, column, ids)
             found = self._find(table, column, ids, ALL, kind, relations)
-        if names := table.column_with(Role(f"{end}_name")):
+        if names := table.column_with(ColumnRole(f"{end}_name")):
             numbers, rows = np.unique(found, return_index=True)
             self.register.add_names(numbers, table.cells(names).texts(rows))
         return found
@@ -91,7 +93,7 @@ class Endpoints:
         """The node that each value of a key names. A null, however it is written, names none."""
         if link.table in self.register.rows and (other := link.table):
             numbers = self.register.rows[other].tolist()
-            key = link.column if link.column in other.columns else other.column_with(Role.ID)
+            key = link.column if link.column in other.columns else other.column_with(ColumnRole.ID)
             known = dict(zip(other.cells(key or "").texts(), numbers, strict=True))
             kinds = {self.register.types[number] for number in numbers}
             kind = kinds.pop() if len(kinds) == 1 else self.fallback
@@ -121,7 +123,9 @@ class Endpoints:
         if kind := self.register.type_named(noun):
             return kind
         other = (
-            table.column_with(Role.TARGET if table.roles[column] is Role.SOURCE else Role.SOURCE)
+            table.column_with(
+                ColumnRole.TARGET if table.roles[column] is ColumnRole.SOURCE else ColumnRole.SOURCE
+            )
             or ""
         )
         own_words, other_words = {*noun.split()}, {*h.noun(other).split()}
@@ -193,7 +197,7 @@ class Endpoints:
         example = ids.values[codes[shared.argmax()]]
         end = table.roles[column]
         if len(title := h.words(table.title)) > 1:  # such as person_directed_movie
-            named = self.register.type_named(title[0 if end is Role.SOURCE else -1])
+            named = self.register.type_named(title[0 if end is ColumnRole.SOURCE else -1])
             fitting = [named] if named and named in fitting else fitting
         if len(fitting) != 1:
             holders = [kind for kind, known in by_type.items() if example in known]

@@ -12,13 +12,13 @@ from hetviz.data.files.building.groups import ALL, Rows, groups_of
 from hetviz.data.files.building.nodes import Places, Register
 from hetviz.data.files.meaning.chosen import chosen_roles
 from hetviz.data.files.numbers import Numbers, decimal_mark, numbers_in
-from hetviz.data.files.options import Role
+from hetviz.data.files.options import ColumnRole
 from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError, listing
 from hetviz.graph import NodeSet
 from hetviz.graph.edge_attributes import is_missing
 
-_NUMERIC = (Role.FEATURE, Role.X, Role.Y)
+_NUMERIC = (ColumnRole.FEATURE, ColumnRole.X, ColumnRole.Y)
 # A column of numbers is an attribute too, to be shown and predicted, only within these bounds.
 _MOST_COLUMNS_AS_TEXT, _MOST_VALUES_AS_TEXT = 64, 100
 
@@ -66,13 +66,13 @@ def node_sets(register: Register, places: Places, notes: list[str]) -> dict[str,
     for table, numbers in register.rows.items():
         taking = _Taking(table, numbers, places, filling)
         taking.check_names()
-        for column in table.columns_with(*_NUMERIC, Role.ATTRIBUTE):
+        for column in table.columns_with(*_NUMERIC, ColumnRole.ATTRIBUTE):
             if column != "id" or h.OWN not in register.spaces:  # GraphML's own numbering
                 taking.take(column)
     names, sets = register.names(), {}
     for place, (kind, columns) in enumerate(zip(places.types, filling, strict=True)):
         feature_names, features = _features(kind, columns, notes)
-        axes = [columns.axes[axis] for axis in (Role.X, Role.Y) if axis in columns.axes]
+        axes = [columns.axes[axis] for axis in (ColumnRole.X, ColumnRole.Y) if axis in columns.axes]
         own = np.empty(len(columns.ids), object)
         own[places.rows[places.kinds == place]] = names[places.kinds == place]
         sets[kind] = NodeSet(
@@ -106,7 +106,7 @@ class _Taking:
         self.is_narrow = len(numeric) <= _MOST_COLUMNS_AS_TEXT
 
     def check_names(self) -> None:
-        if column := self.table.column_with(Role.NAME):
+        if column := self.table.column_with(ColumnRole.NAME):
             for part in (part for part in self.parts if not part.is_whole):
                 self._fill(part, {}, column, _texts(self.table, column, part.rows))
 
@@ -137,19 +137,19 @@ class _Taking:
                 continue
             if not (given := int(np.count_nonzero(values == values))):
                 continue
-            if role is Role.FEATURE:
+            if role is ColumnRole.FEATURE:
                 needs_mean = not part.is_whole or given < len(values)
                 kind = np.float64 if needs_mean else np.float32
                 self._fill(part, columns.features, name, values.astype(kind, copy=False))
                 columns.required |= {name} if insisted else set()
-                columns.exported |= stated is Role.FEATURE
+                columns.exported |= stated is ColumnRole.FEATURE
             else:
                 self._fill(part, columns.axes, role, values)
             is_dense = insisted or 2 * given >= len(columns.ids)
-            is_used |= is_dense or role is not Role.FEATURE
+            is_used |= is_dense or role is not ColumnRole.FEATURE
             if not is_dense or (may_be_text and _are_few(values)):
                 as_text.append(part)
-        table.roles[column] = role if is_used else Role.ATTRIBUTE
+        table.roles[column] = role if is_used else ColumnRole.ATTRIBUTE
         return as_text
 
     def _fill(

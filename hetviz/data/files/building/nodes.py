@@ -10,7 +10,7 @@ import numpy as np
 from hetviz.data.files import headings as h
 from hetviz.data.files import limits
 from hetviz.data.files.building.groups import groups_of
-from hetviz.data.files.options import Role
+from hetviz.data.files.options import ColumnRole
 from hetviz.data.files.table import Cells, FileTable
 from hetviz.errors import InputError, listing
 
@@ -97,9 +97,9 @@ def type_cells(table: FileTable) -> Cells:
     """Each row's type: the user's, or a column's, or Neo4j's id space, or the file's name."""
     if table.options.node_type:
         return Cells.constant(table.options.node_type, len(table))
-    space = h.id_space(table.column_with(Role.ID) or "")
-    if (column := table.column_with(Role.TYPE)) is None:
-        name, ids = space or h.own_name(table.title), table.cells_with(Role.ID)
+    space = h.id_space(table.column_with(ColumnRole.ID) or "")
+    if (column := table.column_with(ColumnRole.TYPE)) is None:
+        name, ids = space or h.own_name(table.title), table.cells_with(ColumnRole.ID)
         return Cells.constant(name, len(table)) if name else types_in_ids(ids)
     cells = table.cells(column)
     if len(cells.values) > limits.NODE_TYPES.most:
@@ -130,7 +130,7 @@ def register_nodes(
     for table, cells in sorted(
         zip(tables, types, strict=True), key=lambda p: (not any(p[1].values), p[0].partial)
     ):
-        column = table.column_with(Role.ID) or ""
+        column = table.column_with(ColumnRole.ID) or ""
         ids = table.cells(column)
         if not (filled := ids.filled()).all():
             place = int(filled.argmin())
@@ -154,7 +154,7 @@ def register_nodes(
             register.spaces[h.OWN] = dict(
                 zip(table.cells("id").texts(), numbers.tolist(), strict=True)
             )
-        if names := table.column_with(Role.NAME):
+        if names := table.column_with(ColumnRole.NAME):
             register.add_names(numbers, table.cells(names).texts())
         if (repeats := len(table) - (len(register.ids) - before)) and not table.partial:
             table.note(f"merged {repeats:,} row(s) into earlier nodes of the same type and id.")

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 
 from hetviz.data.files.numbers import NULL_KEYS
-from hetviz.data.files.options import Role
+from hetviz.data.files.options import ColumnRole
 from hetviz.data.files.table import Cells, FileTable
 from hetviz.errors import listing
 
@@ -45,7 +45,7 @@ def unify(columns: Sequence[tuple[FileTable, Cells]], what: str, notes: list[str
 
 def drop_points(tables: Sequence[FileTable]) -> None:
     """pandas writes the id 7 as 7.0 once a column has a gap, while other columns keep their 7."""
-    roles = (Role.ID, Role.SOURCE, Role.TARGET, Role.LINK)
+    roles = (ColumnRole.ID, ColumnRole.SOURCE, ColumnRole.TARGET, ColumnRole.LINK)
     columns = [(table, column) for table in tables for column in table.columns_with(*roles)]
 
     def all_like(table: FileTable, column: str, pattern: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from hetviz.data.files.layouts.folder import Folder, matching, named, stated
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable
 
@@ -18,12 +18,16 @@ def tables(folder: Folder) -> Iterator[FileTable]:
     for file in folder.all(r".*\.content"):
         table = folder.table(file, _delimiter(file))
         words = [f"word[{place}]" for place in range(len(table.columns) - 2)]
-        roles = {"id": Role.ID, **dict.fromkeys(words, Role.FEATURE), "label": Role.ATTRIBUTE}
+        roles = {
+            "id": ColumnRole.ID,
+            **dict.fromkeys(words, ColumnRole.FEATURE),
+            "label": ColumnRole.ATTRIBUTE,
+        }
         table.label = "label"
         yield stated(named(table, *roles), Kind.NODES, roles, node_type="paper")
     for file in marks(folder.files):
         table = named(folder.table(file, _delimiter(file)), "cited", "citing")
-        ends = {"citing": Role.SOURCE, "cited": Role.TARGET}
+        ends = {"citing": ColumnRole.SOURCE, "cited": ColumnRole.TARGET}
         yield stated(
             table, Kind.EDGES, ends, relation="cites", source_type="paper", target_type="paper"
         )

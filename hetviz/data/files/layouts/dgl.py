@@ -9,7 +9,7 @@ from hetviz.data.files.about import first_fault
 from hetviz.data.files.layouts.folder import Folder, matching, stated
 from hetviz.data.files.meaning.shapes import replace_column
 from hetviz.data.files.numbers import vector_columns
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError
@@ -56,13 +56,13 @@ def tables(folder: Folder) -> Iterator[FileTable]:
             if is_list and (entries := vector_columns(column, table.columns[column])):
                 replace_column(table, column, entries)
         table.label = "label"
-        labels = {"label": Role.ATTRIBUTE} if "label" in table.columns else {}
+        labels = {"label": ColumnRole.ATTRIBUTE} if "label" in table.columns else {}
         yield stated(
-            table, Kind.NODES, {nodes.node_id_field: Role.ID} | labels, node_type=nodes.ntype
+            table, Kind.NODES, {nodes.node_id_field: ColumnRole.ID} | labels, node_type=nodes.ntype
         )
     for edges in meta.edge_data:
         source, relation, target = edges.etype
-        ends = {edges.src_id_field: Role.SOURCE, edges.dst_id_field: Role.TARGET}
+        ends = {edges.src_id_field: ColumnRole.SOURCE, edges.dst_id_field: ColumnRole.TARGET}
         table = _table(folder, edges, meta.separator)
         yield stated(
             table, Kind.EDGES, ends, relation=relation, source_type=source, target_type=target
@@ -97,5 +97,5 @@ def _table(folder: Folder, part: _ListedFile, separator: str) -> FileTable:
             raise InputError(
                 f"{table.name} holds {count:,} graphs, and hetviz opens one at a time."
             )
-        table.roles[part.graph_id_field] = Role.SKIP
+        table.roles[part.graph_id_field] = ColumnRole.SKIP
     return table

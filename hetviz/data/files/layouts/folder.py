@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hetviz.data.files.options import Kind, ReadOptions, Role
+from hetviz.data.files.options import ColumnRole, Kind, ReadOptions
 from hetviz.data.files.readers.delimited import plain_table
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable
@@ -63,7 +63,9 @@ def named(table: FileTable, *names: str) -> FileTable:
     return table
 
 
-def stated(table: FileTable, kind: Kind, roles: Mapping[str, Role], **options: Any) -> FileTable:
+def stated(
+    table: FileTable, kind: Kind, roles: Mapping[str, ColumnRole], **options: Any
+) -> FileTable:
     if lacking := [column for column in roles if column not in table.columns and len(table)]:
         raise InputError(f"{table.name} lacks the column(s) {listing(lacking)}.")
     table.kind, table.header = kind, None

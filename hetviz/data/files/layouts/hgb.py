@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hetviz.data.files import limits
 from hetviz.data.files.layouts.folder import Folder, matching, named, stated, translated
 from hetviz.data.files.numbers import vector_columns
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.readers.rows import lines_of
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable, text_array
@@ -42,7 +42,11 @@ def tables(folder: Folder) -> Iterator[FileTable]:
         # HNE, whose files HGB's follow, lists its test edges without a relation.
         if file in tests and len(table.columns) < 4:
             continue
-        roles = {"source": Role.SOURCE, "target": Role.TARGET, "relation": Role.RELATION}
+        roles = {
+            "source": ColumnRole.SOURCE,
+            "target": ColumnRole.TARGET,
+            "relation": ColumnRole.RELATION,
+        }
         named(table, *[*roles, "weight"][: max(len(table.columns), 3)])
         translated(table, "relation", names.relations)
         table.title = "test" if file in tests else "train"
@@ -80,16 +84,18 @@ def _nodes(folder: Folder, names: _Names) -> Iterator[FileTable]:
         )
         if not labels.keys().isdisjoint(ids):
             given = zip(*(labels.get(node, ("", "")) for node in ids), strict=True)
-            table.label = table.add_column("label", text_array(next(given)), Role.ATTRIBUTE)
-            table.add_column("split", text_array(next(given)), Role.ATTRIBUTE)
+            table.label = table.add_column("label", text_array(next(given)), ColumnRole.ATTRIBUTE)
+            table.add_column("split", text_array(next(given)), ColumnRole.ATTRIBUTE)
         if any(vectors):
             if (entries := vector_columns("x", text_array(vectors))) is None:
                 raise InputError(
                     f"{file.name}: the features of {kind} are not equally many numbers."
                 )
             table.columns |= entries
-            table.roles |= dict.fromkeys(entries, Role.FEATURE)
-        yield stated(table, Kind.NODES, {"id": Role.ID, "name": Role.NAME}, node_type=kind)
+            table.roles |= dict.fromkeys(entries, ColumnRole.FEATURE)
+        yield stated(
+            table, Kind.NODES, {"id": ColumnRole.ID, "name": ColumnRole.NAME}, node_type=kind
+        )
 
 
 def _names(text: str) -> _Names:

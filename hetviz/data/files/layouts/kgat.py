@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hetviz.data.files.layouts.folder import Folder, matching, named, pairs, stated, translated
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.readers.delimited import neighbour_lists
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable, text_array
@@ -26,7 +26,7 @@ def tables(folder: Folder) -> Iterator[FileTable]:
         last_item = max(
             [last_item, *(int(v[:18]) for v in table.cells("target").values if v.isdecimal())]
         )
-    roles = {"head": Role.SOURCE, "relation": Role.RELATION, "tail": Role.TARGET}
+    roles = {"head": ColumnRole.SOURCE, "relation": ColumnRole.RELATION, "tail": ColumnRole.TARGET}
     if not len(table := named(folder.table(folder.need("kg_final.txt"), " "), *roles)):
         return
     if relations := folder.find("relation_list.txt"):
@@ -38,6 +38,8 @@ def tables(folder: Folder) -> Iterator[FileTable]:
             "item" if v.isdecimal() and int(v[:18]) <= last_item else "entity" for v in cells.values
         ]
         table.add_column(
-            f"{column} type", text_array(kinds).take(cells.codes), Role(f"{roles[column]}_type")
+            f"{column} type",
+            text_array(kinds).take(cells.codes),
+            ColumnRole(f"{roles[column]}_type"),
         )
     yield stated(table, Kind.EDGES, roles)

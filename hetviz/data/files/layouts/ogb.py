@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from hetviz.data.files import limits
 from hetviz.data.files.layouts.folder import Folder, matching, named, pairs, stated, translated
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable, row_numbers, text_array
 from hetviz.errors import InputError
@@ -39,11 +39,11 @@ def tables(folder: Folder) -> Iterator[FileTable]:
         )
         table = named(folder.table(file, ","), "source", "target")
         for part in folder.all(rf"{re.escape(str(file.path.parent / 'edge'))}[-_][^/]*\.csv"):
-            _add(table, part.path.stem[5:], folder.table(part, ","), Role.ATTRIBUTE)
+            _add(table, part.path.stem[5:], folder.table(part, ","), ColumnRole.ATTRIBUTE)
         table.roles.pop("year", None)  # which is then found to be the time
-        ends = {"source": Role.SOURCE, "target": Role.TARGET}
+        ends = {"source": ColumnRole.SOURCE, "target": ColumnRole.TARGET}
         if not is_typed and "reltype" in table.columns and len(table.cells("reltype").values) > 1:
-            ends["reltype"], relation = Role.RELATION, ""
+            ends["reltype"], relation = ColumnRole.RELATION, ""
         table.title = ""
         yield stated(
             table,
@@ -63,7 +63,10 @@ def _nodes(folder: Folder, mark: File, kind: str, size: int) -> FileTable:
     for file in folder.all(rf"{inside}node[-_][^/]*\.csv"):
         name = file.path.stem[5:]
         _add(
-            table, name, folder.table(file, ","), Role.FEATURE if name == "feat" else Role.ATTRIBUTE
+            table,
+            name,
+            folder.table(file, ","),
+            ColumnRole.FEATURE if name == "feat" else ColumnRole.ATTRIBUTE,
         )
     if "label" in table.columns:
         table.label = "label"
@@ -73,18 +76,20 @@ def _nodes(folder: Folder, mark: File, kind: str, size: int) -> FileTable:
         rf"{re.escape(kind)}_entidx2[^/]*\.csv" if kind else r"nodeidx2[^/]*\.csv"
     )[:1]:
         names = pairs(folder.table(file, ",", header=True))
-        table.add_column("name", text_array([names.get(str(n)) for n in range(size)]), Role.NAME)
+        table.add_column(
+            "name", text_array([names.get(str(n)) for n in range(size)]), ColumnRole.NAME
+        )
     if parts := folder.all(rf"split/[^/]+/{inside}(train|valid|test)\.csv"):
         rows: dict[str, str] = {}
         for file in (file for file in parts if file.path.parent == parts[0].path.parent):
             rows |= dict.fromkeys(pairs(folder.table(file, ","), 0, 0), file.path.stem)
         table.add_column(
-            "split", text_array([rows.get(str(n)) for n in range(size)]), Role.ATTRIBUTE
+            "split", text_array([rows.get(str(n)) for n in range(size)]), ColumnRole.ATTRIBUTE
         )
-    return stated(table, Kind.NODES, {"id": Role.ID}, node_type=kind or "node")
+    return stated(table, Kind.NODES, {"id": ColumnRole.ID}, node_type=kind or "node")
 
 
-def _add(table: FileTable, name: str, values: FileTable, role: Role) -> None:
+def _add(table: FileTable, name: str, values: FileTable, role: ColumnRole) -> None:
     if len(values) != len(table):
         raise InputError(f"{values.name} has {len(values):,} rows, and should have {len(table):,}.")
     for place, column in enumerate(values.columns.values()):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hetviz.data.files.layouts.folder import Folder, matching, named, pairs, stated, translated
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable
 
@@ -18,10 +18,12 @@ def marks(files: Sequence[File]) -> list[File]:
 def tables(folder: Folder) -> Iterator[FileTable]:
     if entities := folder.find("entity2id.txt"):
         table = named(_table(folder, entities), "name", "id")
-        yield stated(table, Kind.NODES, {"id": Role.ID, "name": Role.NAME}, node_type="entity")
+        yield stated(
+            table, Kind.NODES, {"id": ColumnRole.ID, "name": ColumnRole.NAME}, node_type="entity"
+        )
     relations = folder.find("relation2id.txt")
     names = pairs(_table(folder, relations), 1, 0) if relations else {}
-    roles = {"head": Role.SOURCE, "tail": Role.TARGET, "relation": Role.RELATION}
+    roles = {"head": ColumnRole.SOURCE, "tail": ColumnRole.TARGET, "relation": ColumnRole.RELATION}
     for file in marks(folder.files):
         if len(table := named(_table(folder, file), *roles)):
             translated(table, "relation", names)

@@ -7,7 +7,7 @@ from hetviz.data.files import headings as h
 from hetviz.data.files.layouts.folder import Folder, matching, pairs, stated, translated
 from hetviz.data.files.meaning.shapes import replace_column
 from hetviz.data.files.numbers import vector_columns
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable, text_array
 from hetviz.data.files.text import distinct_names
@@ -26,7 +26,9 @@ def tables(folder: Folder) -> Iterator[FileTable]:
             table = _table(folder, file)
             key = _column(table, 0, f"{kind}id")
             name = next(filter(h.is_name, table.columns), key)
-            yield stated(table, Kind.NODES, {name: Role.NAME, key: Role.ID}, node_type=kind)
+            yield stated(
+                table, Kind.NODES, {name: ColumnRole.NAME, key: ColumnRole.ID}, node_type=kind
+            )
     for file in marks(folder.files):
         yield _edges(_table(folder, file), ("user", "item"), ("userid", "itemid"), "interacts")
     for file in folder.all(r".*\.net"):
@@ -51,9 +53,9 @@ def _table(folder: Folder, file: File) -> FileTable:
     ):
         if kind == "float_seq" and (entries := vector_columns(name, table.cells(name).array())):
             replace_column(table, name, entries)
-            table.roles |= dict.fromkeys(entries, Role.FEATURE)
+            table.roles |= dict.fromkeys(entries, ColumnRole.FEATURE)
         else:
-            table.roles[name] = Role.FEATURE if kind == "float" else Role.ATTRIBUTE
+            table.roles[name] = ColumnRole.FEATURE if kind == "float" else ColumnRole.ATTRIBUTE
     return table
 
 
@@ -66,7 +68,10 @@ def _column(table: FileTable, place: int, usual: str) -> str:
 def _edges(
     table: FileTable, types: tuple[str, str], usual: tuple[str, str], relation: str
 ) -> FileTable:
-    ends = {_column(table, 0, usual[0]): Role.SOURCE, _column(table, 1, usual[1]): Role.TARGET}
+    ends = {
+        _column(table, 0, usual[0]): ColumnRole.SOURCE,
+        _column(table, 1, usual[1]): ColumnRole.TARGET,
+    }
     return stated(
         table, Kind.EDGES, ends, relation=relation, source_type=types[0], target_type=types[1]
     )
@@ -74,14 +79,14 @@ def _edges(
 
 def _knowledge(table: FileTable, items: dict[str, str]) -> FileTable:
     """An entity that is linked to an item is that item."""
-    roles = {_column(table, 1, "relationid"): Role.RELATION}
+    roles = {_column(table, 1, "relationid"): ColumnRole.RELATION}
     for end, column in (
         ("source", _column(table, 0, "headid")),
         ("target", _column(table, 2, "tailid")),
     ):
         cells = table.cells(column)
         kinds = text_array(["item" if value in items else "entity" for value in cells.values])
-        table.add_column(f"{end} type", kinds.take(cells.codes), Role(f"{end}_type"))
+        table.add_column(f"{end} type", kinds.take(cells.codes), ColumnRole(f"{end}_type"))
         translated(table, column, items)
-        roles[column] = Role(end)
+        roles[column] = ColumnRole(end)
     return stated(table, Kind.EDGES, roles)

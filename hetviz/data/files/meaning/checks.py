@@ -10,12 +10,12 @@ from hetviz.data.files.meaning import shapes
 from hetviz.data.files.meaning.chosen import by_column, chosen_roles
 from hetviz.data.files.meaning.owners import Owner
 from hetviz.data.files.numbers import looks_numeric, looks_whole
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.questions import Answer
 from hetviz.data.files.table import FileTable, Link, row_numbers
 from hetviz.errors import InputError, listing
 
-_ENDS = (Role.SOURCE, Role.TARGET)
+_ENDS = (ColumnRole.SOURCE, ColumnRole.TARGET)
 _MOST_FEATURES = 64  # more are a vector, and no keys
 _MOST_SUGGESTED = 6  # columns to turn into nodes
 # Keys to people often name the part that they play, as `reviewer_id` does.
@@ -26,7 +26,7 @@ def check_tables(tables: Sequence[FileTable]) -> None:
     if any(table.about or f"{h.OWN}type" in table.columns for table in tables):  # an export
         return
     nodes = [table for table in tables if table.kind is Kind.NODES and len(table)]
-    owners = [Owner(t, h.own_name(t.title), t.column_with(Role.ID) or "") for t in nodes]
+    owners = [Owner(t, h.own_name(t.title), t.column_with(ColumnRole.ID) or "") for t in nodes]
     for table in [table for table in tables if table.kind is Kind.EDGES and len(table)]:
         _check_blank_ends(table)
         _check_lists_of_ends(table, owners)
@@ -35,7 +35,7 @@ def check_tables(tables: Sequence[FileTable]) -> None:
     edges = [table for table in tables if table.kind is Kind.EDGES and len(table)]
     if edges:
         _check_ends_are_listed(edges, owners)
-    elif not any(table.column_with(Role.LINK) for table in tables):
+    elif not any(table.column_with(ColumnRole.LINK) for table in tables):
         _check_no_edges([table for table in nodes if table.guessed])
 
 
@@ -60,7 +60,9 @@ def _check_blank_ends(table: FileTable) -> None:
         text = f"{blank:,} of its {len(table):,} rows have no source. What do they mean?"
         if table.ask(text, choices) is Answer.FILL_DOWN:
             above = np.maximum.accumulate(np.where(filled, np.arange(len(table)), 0))
-            columns = table.columns_with(Role.SOURCE, Role.SOURCE_TYPE, Role.SOURCE_NAME)
+            columns = table.columns_with(
+                ColumnRole.SOURCE, ColumnRole.SOURCE_TYPE, ColumnRole.SOURCE_NAME
+            )
             table.set_columns(table.columns | {c: table.columns[c].take(above) for c in columns})
 
 
@@ -104,9 +106,9 @@ def _listing_cell(table: FileTable, column: str, owners: Sequence[Owner]) -> tup
 def _check_merged_rows(table: FileTable) -> None:
     """A log of events has two keys, as a table of edges has, but its rows are no mere repeats."""
     ends = table.columns_with(*_ENDS)
-    if not table.guessed or not table.links or not table.column_with(Role.ATTRIBUTE):
+    if not table.guessed or not table.links or not table.column_with(ColumnRole.ATTRIBUTE):
         return
-    if table.options.split_by or table.column_with(Role.RELATION):
+    if table.options.split_by or table.column_with(ColumnRole.RELATION):
         return
     source, target = (table.cells(end).codes.astype(np.int64) for end in ends)
     pairs = 1 + np.count_nonzero(np.diff(np.sort(source << 32 | target)))
@@ -121,17 +123,19 @@ def _check_merged_rows(table: FileTable) -> None:
         table.kind = Kind.NODES
         for column in table.columns:
             is_feature = looks_numeric(table, column) and h.may_measure(column)
-            is_feature &= table.roles[column] is Role.ATTRIBUTE
-            table.roles[column] = Role.FEATURE if is_feature else Role.ATTRIBUTE
-        table.roles |= dict.fromkeys(ends, Role.LINK)
-        table.add_column("row", row_numbers(len(table), 1), Role.ID)
+            is_feature &= table.roles[column] is ColumnRole.ATTRIBUTE
+            table.roles[column] = ColumnRole.FEATURE if is_feature else ColumnRole.ATTRIBUTE
+        table.roles |= dict.fromkeys(ends, ColumnRole.LINK)
+        table.add_column("row", row_numbers(len(table), 1), ColumnRole.ID)
 
 
 def _loose_columns(tables: Sequence[FileTable]) -> Iterator[tuple[FileTable, str]]:
     """Features of whole numbers, and keys that lead to no table, unless the user chose them."""
     for table in tables:
         chosen = chosen_roles(table) | by_column(table, table.options.points_to)
-        features = table.columns_with(Role.FEATURE) if table.guessed or not table.exact else []
+        features = (
+            table.columns_with(ColumnRole.FEATURE) if table.guessed or not table.exact else []
+        )
         keys = [c for c, link in table.links.items() if not link.table and not link.type]
         for column in (*keys, *(features if len(features) <= _MOST_FEATURES else ())):
             if column not in chosen and not h.declared_role(column) and looks_whole(table, column):
@@ -144,7 +148,7 @@ def _check_pointers(tables: Sequence[FileTable], owners: Sequence[Owner]) -> Non
     for table, column in loose:
         sample = table.sample(column)
         fitting = (o for o in owners if len(sample) > 2 and o.holds_beyond_chance(sample))
-        if table.roles[column] is Role.FEATURE and (owner := next(fitting, None)):
+        if table.roles[column] is ColumnRole.FEATURE and (owner := next(fitting, None)):
             _ask_pointer(table, column, owner, is_likely=True)
     if any(t.kind is Kind.EDGES and len(t) and not t.links for t in tables):
         return
@@ -185,7 +189,7 @@ def _ask_pointer(table: FileTable, column: str, owner: Owner, is_likely: bool) -
     if answer is Answer.LINK:
         table.links[column] = Link(table=owner.table, separator="")
     if answer is not Answer.NEW_TYPE and table.kind is Kind.NODES:
-        table.roles[column] = Role(answer.value)
+        table.roles[column] = ColumnRole(answer.value)
 
 
 def _check_ends_are_listed(edges: Sequence[FileTable], owners: Sequence[Owner]) -> None:
@@ -198,14 +202,14 @@ def _check_ends_are_listed(edges: Sequence[FileTable], owners: Sequence[Owner]) 
     for table in (owner.table for owner in owners):
         if any(
             not ends.isdisjoint(table.cells(c).values)
-            for c in table.columns_with(Role.ID, Role.NAME)
+            for c in table.columns_with(ColumnRole.ID, ColumnRole.NAME)
         ):
             return
     if "" in (owner := owners[0]).ids:  # which assembly reports
         return
     edges[0].ask(
         f"No edge touches a node of {listing(o.table.name for o in owners)}: edges have ends such "
-        f"as {edges[0].cells_with(Role.SOURCE).values[0][:40]!r}, and nodes have ids such as "
+        f"as {edges[0].cells_with(ColumnRole.SOURCE).values[0][:40]!r}, and nodes have ids such as "
         f"{min(owner.ids)[:40]!r}. If another column holds the ids, give it that "
         "role (--role COLUMN=id).",
         {Answer.AS_IT_IS: "The ends of the edges are further nodes."},
@@ -227,15 +231,15 @@ def _check_no_edges(tables: Sequence[FileTable]) -> None:
     text = "It lists nodes, but no file lists edges. Add the file of edges, or choose an answer."
     answer = table.ask(text, choices)
     if answer is Answer.MATRIX:
-        table.roles = shapes.from_matrix(table) | {"weight": Role.ATTRIBUTE}
+        table.roles = shapes.from_matrix(table) | {"weight": ColumnRole.ATTRIBUTE}
     elif answer is Answer.LINK:
-        table.roles |= dict.fromkeys(shared, Role.LINK)
+        table.roles |= dict.fromkeys(shared, ColumnRole.LINK)
 
 
 def _shared_columns(table: FileTable) -> list[str]:
     """Columns of short texts that rows have in common, such as a genre: the most varied first."""
     counts = {}
-    for column in table.columns_with(Role.ATTRIBUTE)[:100]:
+    for column in table.columns_with(ColumnRole.ATTRIBUTE)[:100]:
         if (
             looks_numeric(table, column)
             or h.names_a_time(column)

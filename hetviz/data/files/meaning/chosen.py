@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from hetviz.data.files.headings import plain
-from hetviz.data.files.options import Role
+from hetviz.data.files.options import ColumnRole
 from hetviz.data.files.table import FileTable
 
 Value = TypeVar("Value")
@@ -24,5 +24,5 @@ def by_column(table: FileTable, settings: Mapping[str, Value]) -> dict[str, Valu
     return {column: settings[name] for name, column in found.items() if column}
 
 
-def chosen_roles(table: FileTable) -> dict[str, Role]:
+def chosen_roles(table: FileTable) -> dict[str, ColumnRole]:
     return by_column(table, table.options.roles)

@@ -13,12 +13,12 @@ from hetviz.data.files.numbers import (
     looks_numeric,
     vector_columns,
 )
-from hetviz.data.files.options import EDGE_ROLES, NODE_ROLES, REPEATABLE, Kind, Role
+from hetviz.data.files.options import EDGE_ROLES, NODE_ROLES, REPEATABLE, ColumnRole, Kind
 from hetviz.data.files.table import FileTable, text_array
 from hetviz.errors import InputError, listing
 
 
-def offer(table: FileTable, column: str | None, role: Role) -> None:
+def offer(table: FileTable, column: str | None, role: ColumnRole) -> None:
     """Gives a column a role, unless either is taken."""
     allowed = NODE_ROLES if table.kind is Kind.NODES else EDGE_ROLES
     is_free = role in REPEATABLE or table.column_with(role) is None
@@ -50,8 +50,10 @@ def id_column(table: FileTable) -> str | None:
 
 def _likely_ends(table: FileTable) -> list[str]:
     columns = [] if table.kind is Kind.NODES else list(table.columns)[:100]
-    roles = table.roles if table.column_with(Role.SOURCE) else h.end_roles(columns)
-    named = [column for column, role in roles.items() if role in (Role.SOURCE, Role.TARGET)]
+    roles = table.roles if table.column_with(ColumnRole.SOURCE) else h.end_roles(columns)
+    named = [
+        column for column, role in roles.items() if role in (ColumnRole.SOURCE, ColumnRole.TARGET)
+    ]
     return named or (columns[:3] if table.kind is Kind.EDGES else [])
 
 
@@ -78,23 +80,25 @@ def _id_that_edges_use(table: FileTable, tables: Sequence[FileTable]) -> str | N
 
 
 def node_roles(table: FileTable, tables: Sequence[FileTable]) -> None:
-    if not table.column_with(Role.ID):
+    if not table.column_with(ColumnRole.ID):
         column = _id_that_edges_use(table, tables)
         has_edges = any(map(_likely_ends, tables))
         is_shared_name = column and h.is_name(column) and not table.is_unique(column)
-        if (column is None and table.column_with(Role.LINK)) or (is_shared_name and not has_edges):
+        if (column is None and table.column_with(ColumnRole.LINK)) or (
+            is_shared_name and not has_edges
+        ):
             column = shapes.row_ids(table)
-        offer(table, column, Role.ID)
-    if not table.column_with(Role.ID):
+        offer(table, column, ColumnRole.ID)
+    if not table.column_with(ColumnRole.ID):
         raise InputError(
             f"{table.name}: which column is the id? Give that role to one of "
             f"{listing(table.columns)} (--role COLUMN=id)."
         )
     if f"{h.OWN}type" in table.columns:  # an export, whose headings state all other roles
-        offer(table, h.first_of(["label"], _free(table)), Role.NAME)
+        offer(table, h.first_of(["label"], _free(table)), ColumnRole.NAME)
         return
-    offer(table, h.INDEX, Role.SKIP)
-    _split_from_masks(table, Role.ATTRIBUTE)
+    offer(table, h.INDEX, ColumnRole.SKIP)
+    _split_from_masks(table, ColumnRole.ATTRIBUTE)
     _expand_vectors(table)
     texts = [column for column in _free(table) if not looks_numeric(table, column)]
     if not table.options.node_type:
@@ -102,19 +106,19 @@ def node_roles(table: FileTable, tables: Sequence[FileTable]) -> None:
         is_mixed = not h.own_name(table.title) or h.NODE_WORDS & {*h.words(table.title)}
         suffixed = [column for column in texts if is_mixed and h.words(column)[-1:] == ("type",)]
         for column in (h.first_of(h.TYPES, _free(table)), h.first_of(h.TYPES_IF_TEXT, texts)):
-            offer(table, column, Role.TYPE)
-        offer(table, suffixed[0] if len(suffixed) == 1 else None, Role.TYPE)
+            offer(table, column, ColumnRole.TYPE)
+        offer(table, suffixed[0] if len(suffixed) == 1 else None, ColumnRole.TYPE)
     _name(table, texts)
     for pair in (("x", "y"), ("posx", "posy"), ("pos0", "pos1"), ("position0", "position1")):
         axes = [h.first_of([axis], _free(table)) for axis in pair]
         if all(axis and looks_numeric(table, axis) for axis in axes):
-            offer(table, axes[0], Role.X)
-            offer(table, axes[1], Role.Y)
+            offer(table, axes[0], ColumnRole.X)
+            offer(table, axes[1], ColumnRole.Y)
     is_drawn = all(h.first_of([channel], table.columns) for channel in "rgb")
     for column in set(_free(table)).difference(texts):
         is_drawing = is_drawn and h.squeezed(column) in ("r", "g", "b", "size")
         if not is_drawing and h.may_measure(column) and not has_leading_zeros(table, column):
-            offer(table, column, Role.FEATURE)
+            offer(table, column, ColumnRole.FEATURE)
 
 
 def _name(table: FileTable, texts: list[str]) -> None:
@@ -124,17 +128,17 @@ def _name(table: FileTable, texts: list[str]) -> None:
         2 * len({*table.cells(label).values} - {""}) <= table.cells(label).filled().sum()
     )
     names = [column for column in _free(table) if not (is_class and column == label)]
-    offer(table, h.first_of(h.NAMES, names), Role.NAME)
+    offer(table, h.first_of(h.NAMES, names), ColumnRole.NAME)
     for column in texts:
         *noun, last = h.words(column) or ("",)
         if last in ("name", "title") and h.same_noun(" ".join(noun), h.own_name(table.title)):
-            offer(table, column, Role.NAME)
+            offer(table, column, ColumnRole.NAME)
     if table.guessed and h.own_name(table.title):  # such as `CompanyName`
         for column in filter(h.is_name, texts):
             if 10 * len(table.cells(column).values) > 9 * len(table) and table.is_unique(
-                table.column_with(Role.ID) or column
+                table.column_with(ColumnRole.ID) or column
             ):
-                offer(table, column, Role.NAME)
+                offer(table, column, ColumnRole.NAME)
 
 
 def _expand_vectors(table: FileTable) -> None:
@@ -149,7 +153,7 @@ def _expand_vectors(table: FileTable) -> None:
             shapes.replace_column(table, column, entries)
 
 
-def _split_from_masks(table: FileTable, role: Role) -> None:
+def _split_from_masks(table: FileTable, role: ColumnRole) -> None:
     """DGL and PyG give a split as the columns `train_mask`, `val_mask` and `test_mask`."""
     masks = [c for c in _free(table) if h.words(c)[1:] == ("mask",) and h.words(c)[0] in h.SPLITS]
     if not masks or h.first_of(["split"], table.columns):
@@ -159,36 +163,36 @@ def _split_from_masks(table: FileTable, role: Role) -> None:
         cells = table.cells(column)
         is_set = np.array([h.BOOLEANS.get(value.casefold(), False) for value in cells.values], bool)
         parts[is_set[cells.codes]] = h.SPLITS[h.words(column)[0]].name.lower()
-        table.roles[column] = Role.SKIP
+        table.roles[column] = ColumnRole.SKIP
     table.add_column("split", text_array(parts), role)
 
 
 def edge_roles(table: FileTable) -> None:
-    for role in (Role.SOURCE, Role.TARGET):
+    for role in (ColumnRole.SOURCE, ColumnRole.TARGET):
         if not table.column_with(role):
             raise InputError(
                 f"{table.name}: which column is the {role}? Give that role to one of "
                 f"{listing(_free(table) or table.columns)} (--role COLUMN={role})."
             )
-    _split_from_masks(table, Role.SPLIT)
+    _split_from_masks(table, ColumnRole.SPLIT)
     for column in _free(table):
         heading = h.squeezed(column)
         if heading in ("type", "direction", "directed", "undirected", "split", "set", "subset"):
             held = {value.casefold() for value in table.cells(column).values} - {""}
             is_flag = heading.endswith("directed") and held <= h.BOOLEANS.keys()
             if held and (held <= h.DIRECTIONS.keys() or is_flag):
-                offer(table, column, Role.DIRECTION)
-                table.roles.setdefault(column, Role.SKIP)
+                offer(table, column, ColumnRole.DIRECTION)
+                table.roles.setdefault(column, ColumnRole.SKIP)
             elif held and held <= h.SPLITS.keys():
-                offer(table, column, Role.SPLIT)
+                offer(table, column, ColumnRole.SPLIT)
         elif h.is_row_number(column) and table.header is not False:
-            offer(table, column, Role.SKIP)
-    if not table.options.relation and not table.column_with(Role.RELATION):
+            offer(table, column, ColumnRole.SKIP)
+    if not table.options.relation and not table.column_with(ColumnRole.RELATION):
         _relation(table)
     for column in _free(table)[:100]:
         is_number = h.squeezed(column) in h.TIMES and looks_numeric(table, column)
         if is_number or (h.names_a_time(column) and dates_in(table, column) is not None):
-            offer(table, column, Role.TIME)
+            offer(table, column, ColumnRole.TIME)
 
 
 def _relation(table: FileTable) -> None:
@@ -197,7 +201,7 @@ def _relation(table: FileTable) -> None:
     known = [c for c in free if c in texts or h.squeezed(c) not in ("r", "p", "edge")]
     suffixed = [column for column in texts if h.words(column)[-1:] in (("type",), ("relation",))]
     for found in (h.first_of(h.RELATIONS, known), *suffixed[:1], h.first_of(["label"], texts)):
-        offer(table, found, Role.RELATION)
+        offer(table, found, ColumnRole.RELATION)
     names = list(table.columns)
     if len(names) == 3 and texts == [names[1]]:  # what stands between two ends relates them
-        offer(table, names[1], Role.RELATION)
+        offer(table, names[1], ColumnRole.RELATION)

@@ -10,7 +10,7 @@ from hetviz.data.files.meaning import shapes
 from hetviz.data.files.meaning.chosen import chosen_roles
 from hetviz.data.files.meaning.id_ranges import is_one_of_a_set, types_of_ends
 from hetviz.data.files.numbers import is_plain_number, looks_numeric, looks_whole
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.questions import Answer
 from hetviz.data.files.readers.grid import settle_header
 from hetviz.data.files.sources import PASTED
@@ -18,11 +18,11 @@ from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError, listing
 
 _ENOUGH_ROWS = 20  # in fewer, counts of distinct values say little
-_PAIR = (Role.SOURCE, Role.TARGET)
+_PAIR = (ColumnRole.SOURCE, ColumnRole.TARGET)
 _ORDERS = {
-    Answer.TRIPLES: (Role.SOURCE, Role.RELATION, Role.TARGET),
-    Answer.RELATION_FIRST: (Role.RELATION, *_PAIR),
-    Answer.RELATION_LAST: (*_PAIR, Role.RELATION),
+    Answer.TRIPLES: (ColumnRole.SOURCE, ColumnRole.RELATION, ColumnRole.TARGET),
+    Answer.RELATION_FIRST: (ColumnRole.RELATION, *_PAIR),
+    Answer.RELATION_LAST: (*_PAIR, ColumnRole.RELATION),
     Answer.PAIRS: _PAIR,
     Answer.RATINGS: _PAIR,
 }
@@ -75,9 +75,9 @@ def _is_like_other_rows(table: FileTable) -> bool:
     return all(form(cells[0]) in map(form, cells[1:]) for cells in columns)
 
 
-def headless_roles(table: FileTable, tables: Sequence[FileTable]) -> dict[str, Role]:
+def headless_roles(table: FileTable, tables: Sequence[FileTable]) -> dict[str, ColumnRole]:
     columns, chosen = list(table.columns), chosen_roles(table)
-    if {*_PAIR, Role.RELATION} & {*chosen.values()}:
+    if {*_PAIR, ColumnRole.RELATION} & {*chosen.values()}:
         free = [column for column in columns if column not in chosen]
         usual = _ORDERS[Answer.TRIPLES] if len(columns) == 3 else _PAIR
         return dict(zip(free, (r for r in usual if r not in chosen.values()), strict=False))
@@ -185,20 +185,26 @@ def _asked_if_nodes(table: FileTable, tables: Sequence[FileTable]) -> Answer | N
     return table.ask("It has no header, and could hold edges, or ids and names.", choices)
 
 
-def _node_roles(table: FileTable) -> dict[str, Role]:
+def _node_roles(table: FileTable) -> dict[str, ColumnRole]:
     """Text that differs from node to node is a name, and a few whole numbers are a class."""
     first, *rest = table.columns
     *noun, last = h.words(table.title) or ("",)
     if noun and last in _LIST_WORDS and h.own_name(" ".join(noun)):
         table.suppose(node_type="_".join(noun))
-    roles = {first: Role.ID}
+    roles = {first: ColumnRole.ID}
     for column in rest if len(rest) < 5 else rest[:1]:
         is_varied = 2 * len(table.cells(column).values) > len(table)
         if not looks_numeric(table, column):
             is_type = not h.own_name(table.title) and not table.options.node_type
-            roles[column] = Role.NAME if is_varied else Role.TYPE if is_type else Role.ATTRIBUTE
+            roles[column] = (
+                ColumnRole.NAME
+                if is_varied
+                else ColumnRole.TYPE
+                if is_type
+                else ColumnRole.ATTRIBUTE
+            )
         elif len(rest) < 5 and looks_whole(table, column) and (not is_varied or "label" in last):
-            roles[column] = Role.ATTRIBUTE
+            roles[column] = ColumnRole.ATTRIBUTE
     if rest:
         table.note("it has no header. Took each row as a node, with its id first.")
     return roles
@@ -278,7 +284,9 @@ def _likely_order(table: FileTable) -> Answer:
     return Answer.ROWS if len(first) == len(table) else Answer.TRIPLES
 
 
-def _roles_for(order: Answer, table: FileTable, tables: Sequence[FileTable]) -> dict[str, Role]:
+def _roles_for(
+    order: Answer, table: FileTable, tables: Sequence[FileTable]
+) -> dict[str, ColumnRole]:
     if order is Answer.MATRIX:
         return shapes.from_matrix(table)
     if order is Answer.NEIGHBOURS:

@@ -11,10 +11,10 @@ from hetviz.data.files.meaning.chosen import chosen_roles
 from hetviz.data.files.meaning.owners import MOST_COLUMNS, Owner, key_candidates, owners_of
 from hetviz.data.files.meaning.references import reference
 from hetviz.data.files.numbers import looks_numeric
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.table import FileTable, Link, row_numbers
 
-_ENDS = (Role.SOURCE, Role.TARGET)
+_ENDS = (ColumnRole.SOURCE, ColumnRole.TARGET)
 _ENOUGH_ROWS = 20  # in fewer, a key may happen not to repeat
 
 
@@ -32,7 +32,7 @@ def find_keys(tables: Sequence[FileTable]) -> None:
         _settle(table, keys.get(table), table in pointed)
     settled = [table for table in plain if table.kind is Kind.NODES and h.own_name(table.title)]
     for table in settled if len(settled) > 1 else ():
-        if Role.TYPE not in chosen_roles(table).values():
+        if ColumnRole.TYPE not in chosen_roles(table).values():
             table.suppose(node_type=h.own_name(table.title))
     numbered = [table.title for table in settled if table not in keys and not table.partial]
     for column, link in (pair for table in plain for pair in table.links.items()):
@@ -96,7 +96,11 @@ def _repeats(table: FileTable, column: str) -> bool:
 
 def _settle(table: FileTable, key: str | None, is_pointed_to: bool) -> None:
     chosen = chosen_roles(table)
-    links = [c for c in table.columns if c in table.links and chosen.get(c, Role.LINK) is Role.LINK]
+    links = [
+        c
+        for c in table.columns
+        if c in table.links and chosen.get(c, ColumnRole.LINK) is ColumnRole.LINK
+    ]
     # A key of several columns was given one more, named `a+b`.
     parts = {part for column in links for part in column.split("+")}.intersection(table.columns)
     rest = [
@@ -107,10 +111,10 @@ def _settle(table: FileTable, key: str | None, is_pointed_to: bool) -> None:
     ]
     is_free = table.kind is not Kind.NODES and not is_pointed_to and key not in links
     if is_free and len(links) == 2 and (ends := _ends_of_pairs(key, links, rest)):
-        table.kind, table.roles = Kind.EDGES, dict.fromkeys(parts, Role.SKIP) | ends
+        table.kind, table.roles = Kind.EDGES, dict.fromkeys(parts, ColumnRole.SKIP) | ends
         for end, name in product(links, filter(h.is_name, rest)):
             if h.same_noun(h.key_noun(end), h.noun(name)):  # `drug_id` and `drug_name`
-                table.roles[name] = Role(f"{ends[end]}_name")
+                table.roles[name] = ColumnRole(f"{ends[end]}_name")
     elif is_free and len(links) == 1 and key is None and table.kind is None:
         _settle_details(table, links[0], rest)
     if table.kind is not Kind.EDGES and not table.partial:
@@ -118,11 +122,11 @@ def _settle(table: FileTable, key: str | None, is_pointed_to: bool) -> None:
             key = table.add_column("id", table.columns[key])
         key = key or table.add_column("row", row_numbers(len(table), 1))
         table.kind = Kind.NODES
-        table.roles = dict.fromkeys((*table.key, *parts), Role.ATTRIBUTE)
-        table.roles |= {key: Role.ID} | dict.fromkeys(links, Role.LINK)
+        table.roles = dict.fromkeys((*table.key, *parts), ColumnRole.ATTRIBUTE)
+        table.roles |= {key: ColumnRole.ID} | dict.fromkeys(links, ColumnRole.LINK)
 
 
-def _ends_of_pairs(key: str | None, links: list[str], rest: list[str]) -> dict[str, Role]:
+def _ends_of_pairs(key: str | None, links: list[str], rest: list[str]) -> dict[str, ColumnRole]:
     """Empty if the rows of a table with two links are things in their own right."""
     ends = {column: role for column, role in h.end_roles(links).items() if role in _ENDS}
     has_bare_id = key is not None and h.is_generic(key) and not rest
@@ -137,7 +141,10 @@ def _settle_details(table: FileTable, column: str, rest: list[str]) -> None:
     if link.table and table.is_unique(column) and link.column in (None, *link.table.key):
         _extend(table, column, link.table)
     elif len(rest) == 1 and not looks_numeric(table, rest[0]):  # `film_id, genre`
-        table.kind, table.roles = Kind.EDGES, {column: Role.SOURCE, rest[0]: Role.TARGET}
+        table.kind, table.roles = (
+            Kind.EDGES,
+            {column: ColumnRole.SOURCE, rest[0]: ColumnRole.TARGET},
+        )
         table.links[rest[0]] = Link("_".join(h.words(rest[0])) or rest[0], separator="")
 
 
@@ -147,6 +154,11 @@ def _extend(table: FileTable, column: str, other: FileTable) -> None:
     table.set_columns(
         {f"{table.title} {c}" if c in taken else c: v for c, v in table.columns.items()}
     )
-    table.kind, table.roles, table.links, table.partial = Kind.NODES, {column: Role.ID}, {}, True
+    table.kind, table.roles, table.links, table.partial = (
+        Kind.NODES,
+        {column: ColumnRole.ID},
+        {},
+        True,
+    )
     table.suppose(node_type=other.options.node_type or h.own_name(other.title) or None)
     table.note(f"its rows add columns to the nodes of {other.name}.")

@@ -11,7 +11,7 @@ import numpy as np
 from hetviz.data.files import headings as h
 from hetviz.data.files.meaning.chosen import chosen_roles
 from hetviz.data.files.numbers import NULL_KEYS, looks_numeric, looks_whole
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.table import FileTable
 
 MOST_COLUMNS = 100  # of a table, in which keys are looked for
@@ -83,7 +83,11 @@ def _whole(values: Sequence[str]) -> list[int]:
 def key_candidates(table: FileTable) -> list[str]:
     """Columns of text or whole numbers, to which the user gave no other role."""
     chosen = chosen_roles(table)
-    free = (c for c in list(table.columns)[:MOST_COLUMNS] if chosen.get(c, Role.LINK) is Role.LINK)
+    free = (
+        c
+        for c in list(table.columns)[:MOST_COLUMNS]
+        if chosen.get(c, ColumnRole.LINK) is ColumnRole.LINK
+    )
     return [
         c
         for c in free
@@ -132,7 +136,7 @@ def _nouns(tables: Sequence[FileTable]) -> dict[FileTable, str]:
 
 
 def _own_key(table: FileTable, nouns: dict[FileTable, str]) -> str | None:
-    if chosen := [column for column, role in chosen_roles(table).items() if role is Role.ID]:
+    if chosen := [column for column, role in chosen_roles(table).items() if role is ColumnRole.ID]:
         return chosen[0]
     if table.kind is Kind.EDGES or table.key:
         return table.key[0] if len(table.key) == 1 and table.kind is not Kind.EDGES else None

@@ -8,7 +8,7 @@ import numpy as np
 from hetviz.data.files import headings as h
 from hetviz.data.files.meaning import shapes
 from hetviz.data.files.meaning.chosen import chosen_roles
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.table import FileTable, Link, row_numbers
 
 # Each in order of preference, as `squeezed` spells it.
@@ -64,7 +64,7 @@ def _lists_papers(table: FileTable) -> bool:
 
 def _give_roles(table: FileTable, first_number: int) -> None:
     table.kind = Kind.NODES
-    if Role.TYPE not in chosen_roles(table).values():
+    if ColumnRole.TYPE not in chosen_roles(table).values():
         table.suppose(node_type="paper")
     ids = (h.first_of([name], table.columns) for name in _IDS)
     key = next((column for column in ids if column and table.cells(column).filled().all()), None)
@@ -86,9 +86,11 @@ def _give_roles(table: FileTable, first_number: int) -> None:
     for column, link in table.links.items():
         if link.separator is None:
             link.separator = shapes.likely_separator(table.cells(column).values) or ","
-    roles = {_filled(table, names): Role.FEATURE for names in _FEATURES}
-    roles |= {key: Role.ID, _filled(table, _TITLES): Role.NAME} | dict.fromkeys(links, Role.LINK)
-    table.roles = {column: roles.get(column, Role.ATTRIBUTE) for column in table.columns}
+    roles = {_filled(table, names): ColumnRole.FEATURE for names in _FEATURES}
+    roles |= {key: ColumnRole.ID, _filled(table, _TITLES): ColumnRole.NAME} | dict.fromkeys(
+        links, ColumnRole.LINK
+    )
+    table.roles = {column: roles.get(column, ColumnRole.ATTRIBUTE) for column in table.columns}
     if (cited := _filled(table, _FEATURES[1])) and table.is_text(cited):  # Scopus leaves 0 out
         counts = table.cells(cited)
         table.set_columns(

@@ -12,7 +12,7 @@ from hetviz.data.files.meaning.headless import headless_roles, settle_first_row
 from hetviz.data.files.meaning.keys import find_keys
 from hetviz.data.files.meaning.papers import find_papers
 from hetviz.data.files.numbers import looks_numeric
-from hetviz.data.files.options import EDGE_ROLES, NODE_ROLES, REPEATABLE, Kind, Role
+from hetviz.data.files.options import EDGE_ROLES, NODE_ROLES, REPEATABLE, ColumnRole, Kind
 from hetviz.data.files.questions import Answer, first_doubt
 from hetviz.data.files.table import FileTable, Link
 from hetviz.errors import InputError, listing
@@ -39,7 +39,7 @@ def assign_roles(tables: Sequence[FileTable]) -> None:
     find_keys(named)
     for_each(_guess_the_rest)
     for table in tables:
-        rest = Role.ATTRIBUTE if table.kind in (Kind.NODES, Kind.EDGES) else Role.SKIP
+        rest = ColumnRole.ATTRIBUTE if table.kind in (Kind.NODES, Kind.EDGES) else ColumnRole.SKIP
         held = {} if table.kind is Kind.SKIP else table.roles
         table.roles = {column: held.get(column, rest) for column in table.columns}
     if doubts:
@@ -60,14 +60,14 @@ def _take_what_is_stated(table: FileTable, tables: Sequence[FileTable]) -> None:
         settle_first_row(table, tables)
 
 
-def _kind_from(roles: dict[str, Role]) -> Kind | None:
-    if {Role.SOURCE, Role.TARGET} & {*roles.values()}:
+def _kind_from(roles: dict[str, ColumnRole]) -> Kind | None:
+    if {ColumnRole.SOURCE, ColumnRole.TARGET} & {*roles.values()}:
         return Kind.EDGES
-    return Kind.NODES if {Role.ID, Role.LINK} & {*roles.values()} else None
+    return Kind.NODES if {ColumnRole.ID, ColumnRole.LINK} & {*roles.values()} else None
 
 
 def _guess_the_rest(table: FileTable, tables: Sequence[FileTable]) -> None:
-    if {Role.SOURCE, Role.ID} & {*table.roles.values()}:
+    if {ColumnRole.SOURCE, ColumnRole.ID} & {*table.roles.values()}:
         guessed = _named_ends(table)
     elif table.header is False:
         guessed = headless_roles(table, tables)
@@ -101,15 +101,15 @@ def _take_chosen(table: FileTable) -> None:
     for column, kind in by_column(table, table.options.points_to).items():
         old = table.links.get(column, Link())
         table.links[column] = replace(old, type=kind, table=None, column=None)
-        offer(table, column, Role.LINK)
+        offer(table, column, ColumnRole.LINK)
 
 
-def _named_ends(table: FileTable) -> dict[str, Role]:
+def _named_ends(table: FileTable) -> dict[str, ColumnRole]:
     free = [column for column in table.columns if column not in table.roles]
     return {} if table.kind is Kind.NODES else h.end_roles(free)
 
 
-def _unnamed_ends(table: FileTable, tables: Sequence[FileTable]) -> dict[str, Role]:
+def _unnamed_ends(table: FileTable, tables: Sequence[FileTable]) -> dict[str, ColumnRole]:
     """The ends of a table of few columns, which are no keys and have none of the usual headings."""
     title = {*h.words(table.title)}
     if table.kind is Kind.NODES or (table.kind is None and h.NODE_WORDS & title):
@@ -121,7 +121,7 @@ def _unnamed_ends(table: FileTable, tables: Sequence[FileTable]) -> dict[str, Ro
     if relation and h.squeezed(relation) not in ("type", "kind", "r", "p"):
         says_edges = True
     if len(rest) == 2 and says_edges and not h.first_of(("id", "source", "target"), rest):
-        return {rest[0]: Role.SOURCE, rest[1]: Role.TARGET}
+        return {rest[0]: ColumnRole.SOURCE, rest[1]: ColumnRole.TARGET}
     if len(columns) in (2, 3) and not h.header_score(columns):
         # Such as `author, paper`: a first column whose values come again holds ends, not ids.
         first, last = (table.cells(column).values for column in (columns[0], columns[-1]))
@@ -147,7 +147,7 @@ def _is_half_an_edge(table: FileTable) -> bool:
     return len(table.columns) < 6 and h.first_of(("source", "target"), table.columns) is not None
 
 
-def _asked_roles(table: FileTable) -> dict[str, Role]:
+def _asked_roles(table: FileTable) -> dict[str, ColumnRole]:
     columns = [column for column in table.columns if not h.is_row_number(column)]
     doubt = (
         f"Does it hold nodes or edges? Among its columns ({listing(columns)}), "
@@ -171,13 +171,13 @@ def _asked_roles(table: FileTable) -> dict[str, Role]:
         case Answer.MATRIX:
             return shapes.from_matrix(table)
         case Answer.ROWS:
-            return {shapes.row_ids(table): Role.ID}
-    return {ends[0]: Role.SOURCE, ends[1]: Role.TARGET}
+            return {shapes.row_ids(table): ColumnRole.ID}
+    return {ends[0]: ColumnRole.SOURCE, ends[1]: ColumnRole.TARGET}
 
 
 def _prefer_file_names(tables: Sequence[FileTable]) -> None:
     """With a file per type, a column called `type` in some of them is only an attribute."""
-    for kind, role in ((Kind.NODES, Role.TYPE), (Kind.EDGES, Role.RELATION)):
+    for kind, role in ((Kind.NODES, ColumnRole.TYPE), (Kind.EDGES, ColumnRole.RELATION)):
         named = [table for table in tables if table.kind is kind and h.own_name(table.title)]
         if all(table.column_with(role) for table in named):
             continue
@@ -187,4 +187,4 @@ def _prefer_file_names(tables: Sequence[FileTable]) -> None:
                 continue
             # Of edges' file names, only Neo4j's capitals (KNOWS.csv) outrank a column.
             if kind is Kind.NODES or (table.title.isupper() and table.header):
-                table.roles[column] = Role.ATTRIBUTE
+                table.roles[column] = ColumnRole.ATTRIBUTE

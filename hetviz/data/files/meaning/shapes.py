@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from hetviz.data.files import limits
 from hetviz.data.files.numbers import MISSING, decimal_mark, looks_numeric, numbers_in
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.table import Cells, FileTable, row_numbers, text_array
 from hetviz.errors import InputError
 
 MATRIX = "It is a matrix: each number other than 0 joins its row to its column."
-ENDS = {"source": Role.SOURCE, "target": Role.TARGET}
+ENDS = {"source": ColumnRole.SOURCE, "target": ColumnRole.TARGET}
 _PYTHON_LIST = r"""^\[\s*['"]?|['"]?\s*\]$|(?<=['"\d]),\s*(?=['"\d])"""
 
 
@@ -42,7 +42,7 @@ def is_matrix(table: FileTable) -> bool:
     return 4 * sum(cell in ("", "0", "0.0") for cell in cells) > len(cells)
 
 
-def from_matrix(table: FileTable) -> dict[str, Role]:
+def from_matrix(table: FileTable) -> dict[str, ColumnRole]:
     names = list(table.columns)
     if table.header is False and looks_numeric(table, names[0]):
         rows = [str(place + 1) for place in range(len(table))]
@@ -81,7 +81,7 @@ def from_matrix(table: FileTable) -> dict[str, Role]:
     return dict(ENDS)
 
 
-def from_neighbours(table: FileTable) -> dict[str, Role]:
+def from_neighbours(table: FileTable) -> dict[str, ColumnRole]:
     """Each row is a node, then its neighbours."""
     first, *rest = (table.cells(column).array() for column in table.columns)
     limits.EDGES.check(len(first) * len(rest), table.name)

@@ -1,10 +1,10 @@
 """The CSV export of Neo4j's APOC, which lists nodes and relationships in one table."""
 
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.table import FileTable
 
-_NODES = {"_id": Role.ID, "_labels": Role.TYPE}
-_EDGES = {"_start": Role.SOURCE, "_end": Role.TARGET, "_type": Role.RELATION}
+_NODES = {"_id": ColumnRole.ID, "_labels": ColumnRole.TYPE}
+_EDGES = {"_start": ColumnRole.SOURCE, "_end": ColumnRole.TARGET, "_type": ColumnRole.RELATION}
 
 
 def split_apoc(table: FileTable) -> list[FileTable]:

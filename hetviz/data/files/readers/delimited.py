@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from hetviz.data.files import headings as h
 from hetviz.data.files import limits
 from hetviz.data.files.numbers import is_plain_number
-from hetviz.data.files.options import Kind, ReadOptions, Role
+from hetviz.data.files.options import ColumnRole, Kind, ReadOptions
 from hetviz.data.files.questions import Answer
 from hetviz.data.files.readers import rows
 from hetviz.data.files.readers.grid import HEAD, find_start, grid_table, is_comment, settle_header
@@ -277,7 +277,7 @@ def neighbour_lists(table: FileTable, file: File, delimiter: str) -> list[FileTa
             targets += cells[1:]
             alone += cells if len(cells) == 1 else []
     table.columns = {"source": text_array(sources), "target": text_array(targets)}
-    table.kind, table.roles = Kind.EDGES, {"source": Role.SOURCE, "target": Role.TARGET}
+    table.kind, table.roles = Kind.EDGES, {"source": ColumnRole.SOURCE, "target": ColumnRole.TARGET}
     table.unlinked = {table.options.source_type or "": alone}
     table.notes = [note for note in table.notes if "above the table" not in note]
     return [table]

@@ -7,7 +7,7 @@ import networkx as nx
 
 from hetviz.data.files import limits
 from hetviz.data.files.headings import OWN
-from hetviz.data.files.options import Kind, ReadOptions, Role
+from hetviz.data.files.options import ColumnRole, Kind, ReadOptions
 from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable
@@ -26,8 +26,11 @@ def read_gml(file: File, options: ReadOptions) -> list[FileTable]:
         nodes.add({"id": node, **_own(data), **position})
     for source, target, data in network.edges(data=True):
         edges.add({"source": source, "target": target, **_own(data)})
-    ends = {"source": Role.SOURCE, "target": Role.TARGET}
-    return [nodes.table({"id": Role.ID}), edges.table(ends, undirected=not network.is_directed())]
+    ends = {"source": ColumnRole.SOURCE, "target": ColumnRole.TARGET}
+    return [
+        nodes.table({"id": ColumnRole.ID}),
+        edges.table(ends, undirected=not network.is_directed()),
+    ]
 
 
 def _parse(name: str, text: str) -> Any:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from hetviz.data.files import limits
 from hetviz.data.files.headings import OWN
 from hetviz.data.files.numbers import is_plain_number
-from hetviz.data.files.options import Kind, ReadOptions, Role
+from hetviz.data.files.options import ColumnRole, Kind, ReadOptions
 from hetviz.data.files.readers.rows import lines_of
 from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File
@@ -121,7 +121,10 @@ class _Network:
         for place, vertex in enumerate(self.vertices):
             mode = {"type": f"mode_{1 + (place >= self.first_mode)}"} if self.first_mode else {}
             nodes.add(vertex | mode)
-        node_table = nodes.table({"id": Role.ID, "name": Role.NAME})
+        node_table = nodes.table({"id": ColumnRole.ID, "name": ColumnRole.NAME})
         if self.is_cut:
             node_table.notes.append(f"{self.name} holds several networks. The first was read.")
-        return [node_table, self.edges.table({"source": Role.SOURCE, "target": Role.TARGET})]
+        return [
+            node_table,
+            self.edges.table({"source": ColumnRole.SOURCE, "target": ColumnRole.TARGET}),
+        ]

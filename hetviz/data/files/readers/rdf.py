@@ -16,7 +16,7 @@ from defusedxml.ElementTree import iterparse
 from rdflib.term import Node as Term
 
 from hetviz.data.files import limits
-from hetviz.data.files.options import Kind, ReadOptions, Role
+from hetviz.data.files.options import ColumnRole, Kind, ReadOptions
 from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File, NotAGraph
 from hetviz.data.files.table import FileTable
@@ -77,7 +77,7 @@ def read_rdf(file: File, options: ReadOptions) -> list[FileTable]:
         edges.add(
             {"subject": ids[subject], "predicate": predicates[predicate], "object": ids[target]}
         )
-    node_table = nodes.table({"id": Role.ID, "rdf:type": Role.TYPE}, exact=True)
+    node_table = nodes.table({"id": ColumnRole.ID, "rdf:type": ColumnRole.TYPE}, exact=True)
     if translations := len(literals) - len(kept):
         node_table.note(f"skipped {translations:,} translation(s), keeping English where given.")
     return [node_table, edges.table(exact=True)]

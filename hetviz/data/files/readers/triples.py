@@ -4,7 +4,7 @@ import re
 import sys
 
 from hetviz.data.files import limits
-from hetviz.data.files.options import Kind, Role
+from hetviz.data.files.options import ColumnRole, Kind
 from hetviz.data.files.readers.grid import is_comment, settle_header
 from hetviz.data.files.readers.rows import lines_of
 from hetviz.data.files.records import Records
@@ -13,7 +13,7 @@ from hetviz.data.files.table import FileTable, text_array
 from hetviz.errors import InputError
 
 _LONGEST_LINE = 2000
-_ENDS = {"source": Role.SOURCE, "relation": Role.RELATION, "target": Role.TARGET}
+_ENDS = {"source": ColumnRole.SOURCE, "relation": ColumnRole.RELATION, "target": ColumnRole.TARGET}
 _PLAIN = re.compile(r"(\w[\w/:.-]*) +(\w[\w/:-]*)(?: +(\w[\w/:.-]*))?")
 _BULLET = re.compile(r"^(?:[-*•–]|\d+[.)])\s+")
 _BRACKETED = re.compile(r"[(\[<⟨{](.*)[)\]>⟩}]\s*[,;.]?")
@@ -45,7 +45,7 @@ def sif_tables(name: str, text: str, delimiter: str | None) -> list[FileTable]:
             raise InputError(f"{name}, line {number}: {line.strip()[:80]!r} has no target.")
         for target in cells[2:]:
             edges.add({"source": cells[0], "relation": cells[1], "target": target})
-    return [edges.table(_ENDS), alone.table({"id": Role.ID}, partial=True)]
+    return [edges.table(_ENDS), alone.table({"id": ColumnRole.ID}, partial=True)]
 
 
 def typed_table(name: str, text: str) -> FileTable:
@@ -128,7 +128,7 @@ def _drop_full_stops(sources: list[str], targets: list[str]) -> None:
 def _split_types(table: FileTable) -> None:
     """`author:ada writes paper:notes`, where every node is written so."""
     names = list(table.columns)
-    ends = {Role.SOURCE_TYPE: names[0], Role.TARGET_TYPE: names[-1]}
+    ends = {ColumnRole.SOURCE_TYPE: names[0], ColumnRole.TARGET_TYPE: names[-1]}
     found = {r: [_TYPED_ID.fullmatch(t) for t in table.cells(c).texts()] for r, c in ends.items()}
     if not all(all(matches) for matches in found.values()):
         return
@@ -137,6 +137,6 @@ def _split_types(table: FileTable) -> None:
         columns[role.value] = text_array([match[1] for match in matches if match])
         columns[ends[role]] = text_array([match[2] for match in matches if match])
         table.roles[role.value] = role
-    table.roles |= {names[0]: Role.SOURCE, names[-1]: Role.TARGET}
-    table.roles |= dict.fromkeys(names[1:-1], Role.RELATION)
+    table.roles |= {names[0]: ColumnRole.SOURCE, names[-1]: ColumnRole.TARGET}
+    table.roles |= dict.fromkeys(names[1:-1], ColumnRole.RELATION)
     table.set_columns(columns)
