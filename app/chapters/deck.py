@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Sequence
+from functools import partial
 
 from chapters import CHAPTERS, chapter_at
 from chapters.controls import choice, popover, primary, switch
@@ -25,7 +26,7 @@ from hetviz.scene.teaching import CONTROLS
 from live.frame import Dialog, Download, Frame, Handlers, Visit
 from live.limits import largest_file_in_an_action
 from live.transfer import binary_download, file_chooser, received
-from teaching.bundle import EXTENSION, from_bundle, needed_by, to_bundle
+from teaching.bundle import EXTENSION, from_bundle, missing_from, needed_by, to_bundle
 from teaching.decks import CURRENT, EARLIER, deck_of, keep_deck, undo_deck
 from teaching.menus import CONTROL_TITLES
 from teaching.sharing import full_link
@@ -103,7 +104,7 @@ def _slides(frame: Frame, visit: Visit, deck: Deck) -> Child:
             scene_link("the lecture", "/deck"),
             ".",
         )
-    row = _editable if visit.scene.deck == "yours" else _fixed
+    row = partial(_editable, visit) if visit.scene.deck == "yours" else _fixed
     order = _order_of(deck.slide)
     rows = (
         frame.slot(f"slide-{n}", el("div.slide", row(slide, n, len(deck.slide), order)), "li")
@@ -121,7 +122,7 @@ def _fixed(slide: Slide, number: int, *_: object) -> Child:
     return el("b", slide.title), el("p", slide.note), el("div", _opener(slide, "lecture", number))
 
 
-def _editable(slide: Slide, number: int, count: int, order: int) -> Child:
+def _editable(visit: Visit, slide: Slide, number: int, count: int, order: int) -> Child:
     scene = slide.place.scene
     shown = (
         switch(CONTROL_TITLES[c], c not in scene.without, action("slide-controls", number, c))
@@ -138,6 +139,7 @@ def _editable(slide: Slide, number: int, count: int, order: int) -> Child:
         )
 
     remove = action("remove-slide", order, number)
+    caution = slide.caution() or missing_from(visit.visitor, scene)
     return (
         title_field(slide, action("title-slide", number), f"Title of slide {number}"),
         note_field(slide, action("note-slide", number), f"Note of slide {number}"),
@@ -149,7 +151,7 @@ def _editable(slide: Slide, number: int, count: int, order: int) -> Child:
             mover("↓", "down", number + 1),
             el("button", "✕", aria_label=f"Remove slide {number}", data_do=remove),
         ),
-        (caution := slide.caution()) and el("p.note", caution),
+        caution and el("p.note", caution),
     )
 
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from chapters.shell import assemble
 from hetviz.data.files import to_saved
 from hetviz.data.files.saved import zipped
-from hetviz.errors import InputError
+from hetviz.errors import InputError, listing
 from hetviz.figures.html import Child, action, el, scene_link
 from hetviz.figures.numbers import counted
 from hetviz.figures.table import Column, Table, cell, count_column
@@ -21,16 +21,16 @@ from live.limits import limits
 from live.transfer import binary_download
 from live.work.locker import LONGEST_NAME
 from live.work.owners import KEPT_DAYS
-from live.work.store import HOST, Item
+from live.work.store import GONE, HOST, Item
 
 
 def draw(visit: Visit) -> Frame:
     frame, locker = Frame(), visit.visitor.workspace.locker
     try:
-        items = locker.items()
-        answer, listing = _terms(visit, len(items)), _listing(items)
+        items = locker.store.items(locker.owner)
+        answer, table = _terms(visit, len(items)), _table(items)
     except InputError as error:
-        answer, listing = el("p.note", str(error), role="alert"), None
+        answer, table = el("p.note", str(error), role="alert"), None
     return assemble(
         frame,
         visit,
@@ -38,7 +38,7 @@ def draw(visit: Visit) -> Frame:
         question="Your work",
         answer=answer,
         left=None,
-        right=frame.slot("work", el("div", listing)),
+        right=frame.slot("work", el("div", table)),
         uses_graph=False,
     )
 
@@ -62,7 +62,7 @@ def _size(size: int) -> str:
     return f"{-(-size // 1000)} kB" if size < 10**6 else in_units(size)
 
 
-def _listing(items: list[Item]) -> Child:
+def _table(items: list[Item]) -> Child:
     if not items:
         return el(
             "p.empty",
@@ -104,7 +104,7 @@ def _what(item: Item) -> str:
 
 def _item(visit: Visit, id: str) -> Item:
     if (item := visit.visitor.workspace.locker.item(id)) is None:
-        raise InputError("That is no longer in your stored work.")
+        raise InputError(GONE)
     return item
 
 
@@ -150,6 +150,9 @@ def _ask_to_delete(visit: Visit, id: str) -> Dialog:
         el("button", "Delete it", data_do=action("delete-work", id)),
     )
     text = "This cannot be undone, and links and slides that show it may no longer open."
+    others = visit.visitor.workspace.locker.items() if item.kind == "graph" else []
+    if users := [other.name for other in others if other.about.get("graph") in item.keys]:
+        text += f" The graph stays on disk until you also delete {listing(users, 3)}."
     return Dialog(f"Delete “{item.name}”?", (el("p", text), choices))
 
 

@@ -1,10 +1,8 @@
 """The bar, on every page, with the jobs that go on elsewhere or were interrupted."""
 
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from typing import Any
 
-from hetviz.errors import InputError
 from hetviz.figures.html import Child, Html, action, el, scene_link
 from hetviz.figures.layout import shortened
 from hetviz.scene import Place, Scene
@@ -22,11 +20,11 @@ _TITLES = {  # of the jobs that are not stored
 }
 
 
-def job_bar(visitor: Visitor, shown: Collection[object]) -> Html:
+def job_bar(visitor: Visitor, page: str, shown: Collection[object]) -> Html:
     """`shown` are the jobs whose controls the page has itself."""
-    rows: list[Html] = []
-    with suppress(InputError):  # “Your work” says what is wrong with the store
-        rows += _rows(visitor, shown)
+    rows = [*_rows(visitor, shown)]
+    if visitor.desk and page != "your-graph":
+        rows += map(_reading_row, visitor.desk.readings)
     return el("aside.job-bar", el("ul", rows), aria_label="Jobs") if rows else Html()
 
 
@@ -35,7 +33,7 @@ def _rows(visitor: Visitor, shown: Collection[object]) -> Iterator[Html]:
     for run in runs.live():
         if run.problem:
             yield el("li", _link(run.item), f"is not stored. {run.problem}", role="alert")
-        elif not (run.job.ended or run.job in shown):
+        if not (run.job.ended or run.job in shown):
             yield _row(_link(run.item), run.job, _steps(run), action("stop-run", run.item.id))
     for name in sorted(visitor.own_jobs - visitor.unasked):
         _, job = visitor.jobs.get(name, (None, None))
@@ -49,6 +47,12 @@ def _rows(visitor: Visitor, shown: Collection[object]) -> Iterator[Html]:
             el("button", "Go on", data_do=action("resume-run", item.id)),
             el("button", "Leave it", data_do=action("stop-run", item.id)),
         )
+
+
+def _reading_row(job: Job[Any]) -> Html:
+    if job.ended:
+        return el("li", "Your files have been read.", scene_link("See the result", "/your-graph"))
+    return _row("Reading your files", job, 0, action("stop-reading"))
 
 
 def _link(item: Item) -> Html:
@@ -88,6 +92,7 @@ def _go_on(visit: Visit, name: str) -> None:
 
 ACTIONS: Handlers = {
     "stop-run": lambda visit, id: visit.visitor.workspace.runs.stop(id),
+    "stop-reading": lambda visit: visit.visitor.desk and visit.visitor.desk.stop_reading(),
     "resume-run": _resume,
     "go-on": _go_on,
 }

@@ -21,7 +21,7 @@ from hetviz.training.workers.job import Job
 from live.frame import Frame, Visit
 from live.graphs import link_name
 from live.jobs import POOL, job_controls, job_of, show_job, start_job
-from live.work.runs import KeptRun, has_plan
+from live.work.runs import THIS_SERVER, KeptRun, has_plan
 from live.work.store import Item
 
 
@@ -140,7 +140,8 @@ def _running(visit: Visit, name: str, plan: Plan[Any], graph: Graph, item: Item 
     space, where = visit.visitor.workspace, graph_name(visit, graph)
     if (item := item or space.runs.item_for(where, plan)) is not None:
         state = "finished" if item.about["state"] == "finished" else "running"
-        return space.locker.keep(replace(item, about=item.about | {"state": state}))
+        about = item.about | {"state": state, "server": THIS_SERVER}
+        return space.locker.keep(replace(item, about=about))
     data = plan.to_data()
     id = hashlib.sha256(json.dumps([where, data], sort_keys=True).encode()).hexdigest()[:12]
     naming = {"run": id, "epoch": None} if visit.page == "training" else {}
@@ -149,7 +150,7 @@ def _running(visit: Visit, name: str, plan: Plan[Any], graph: Graph, item: Item 
     item = Item(
         "model" if isinstance(plan, LiveRun) else "comparison",
         f"{plan.title} on {graph_title(visit) if graph is visit.graph else graph.name}",
-        about | {"state": "running", "results": None},
+        about | {"state": "running", "server": THIS_SERVER, "results": None},
         id,
         keys=frozenset(filter(None, [space.own_graphs.key_of(where)])),
     )

@@ -55,6 +55,8 @@ class Session:
     def open(self, query: str, page: str | None = None, earlier: Sequence[list[str]] = ()) -> Reply:
         """Show a link's scene. With no link, the visitor's scene follows from the last page."""
         self._passing, self._pace = {}, Pace()
+        if chosen := self.visitor.chosen:  # it is newer than the browser's address
+            self.visitor.scene, self.visitor.chosen, query = chosen, None, ""
         is_carried = query.strip("?") in ("", self._state.get("query"))
         try:
             left, self.chapter = self.chapter, self.chapter if page is None else chapter_at(page)
@@ -67,12 +69,15 @@ class Session:
             )
             return self._show(replace(self._linked(query), earlier=undoable), arrival=arrival)
         except Exception as error:
-            text = f"This address did not open, so you see the opening scene. {_cause(error)}"
-            self._passing = {"note": note(text, data_link_error=True)}
-            try:
-                return self._show(History(opening_scene()))
-            except Exception:  # then the fault lies in the page, and another must say so
-                return self._show(History(opening_scene()), chapter_at("reference"))
+            return self._start_over("This address did not open", error)
+
+    def _start_over(self, failure: str, error: Exception) -> Reply:
+        text = f"{failure}, so you see the opening scene. {_cause(error)}"
+        self._passing = {"note": note(text, data_link_error=True)}
+        try:
+            return self._show(History(opening_scene()))
+        except Exception:  # then the fault lies in the page, and another must say so
+            return self._show(History(opening_scene()), chapter_at("reference"))
 
     def act(self, verb: str, *arguments: Any) -> Reply:
         """Apply a control's action. One that does not fit changes nothing, and says why."""
@@ -84,7 +89,7 @@ class Session:
                 case "redraw", [] if self._pace.has_no_news(self.visitor):
                     return {"patch": {}} | self._state
                 case "jobs", []:
-                    return self._only("jobs", self._job_bar())
+                    return self._only("jobs", self._job_bar(self.chapter.path))
                 case "search", [str(text), *field]:
                     return self._search(text, *field)
                 case "kept", [items]:
@@ -94,7 +99,10 @@ class Session:
         except Exception as error:
             self._passing = {"note": note(f"Nothing changed. {_cause(error)}")}
             self.visitor.kept = kept
-            return self._show(self.history) | {"refused": True}
+            try:
+                return self._show(self.history) | {"refused": True}
+            except Exception as lasting:  # as when another tab has deleted its graph
+                return self._start_over("That scene no longer opens", lasting)
         return reply | ({"keep": items} if (items := changed_items(kept, self.visitor)) else {})
 
     def _outcome(self, verb: str, arguments: tuple[Any, ...]) -> Reply:
@@ -135,8 +143,8 @@ class Session:
         self._passing[matches_slot(field)] = found
         return self._only(matches_slot(field), found)
 
-    def _job_bar(self) -> Html:
-        return job_bar.job_bar(self.visitor, self._shown_jobs)
+    def _job_bar(self, page: str) -> Html:
+        return job_bar.job_bar(self.visitor, page, self._shown_jobs)
 
     def _only(self, slot: str, markup: Html) -> Reply:
         """For what changes without the chapter being drawn again."""
@@ -170,7 +178,8 @@ class Session:
             frame.slots["note"], (note(n, data_link_error=arrival == "link") for n in frame.notes)
         )
         self._shown_jobs = frame.shown_jobs
-        frame.slots |= {"menus": menus(visit), "dock": dock(visit), "jobs": self._job_bar()}
+        frame.slots |= {"menus": menus(visit), "dock": dock(visit)}
+        frame.slots["jobs"] = self._job_bar(chapter.path)
         self._state = {
             "page": chapter.path,
             "query": query,

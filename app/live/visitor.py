@@ -39,6 +39,7 @@ class Visitor:
         self.workspace = workspace_of(owner)
         self.own_graphs = self.workspace.own_graphs
         self.awaited: Scene | None = None  # a link whose graph's file is still missing
+        self.chosen: Scene | None = None  # by “Your graph”, until the live view has opened it
         self.jobs: dict[str, tuple[Hashable, Job[Any]]] = {}
         self.own_jobs: set[str] = set()  # those that are not stored, and end with this tab
         self.unasked: set[str] = set()  # of those, the ones that a page started by itself

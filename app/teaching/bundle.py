@@ -12,11 +12,11 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from hetviz.course.deck import MOST_BYTES, Deck, from_file, to_text
-from hetviz.data.files import read_graph
+from hetviz.data.files import read_graph, to_saved
 from hetviz.data.files.saved import zipped
 from hetviz.errors import InputError
 from hetviz.scene import Place, Scene
-from live.graphs import FILE_PREFIX, link_name
+from live.graphs import FILE_PREFIX, SERVED, is_called, link_name
 from live.limits import limits
 from live.visitor import Visitor
 from live.work.locker import LONGEST_NAME
@@ -66,6 +66,8 @@ def needed_by(visitor: Visitor, deck: Deck) -> tuple[dict[str, str], list[Item]]
                 graphs[name] = (
                     item.name if (item := own_graphs.item_with(name)) else "A deck's graph"
                 )
+            elif name in SERVED and name.startswith(FILE_PREFIX):
+                graphs[name] = SERVED[name].name
     return graphs, list(runs.values())
 
 
@@ -81,13 +83,25 @@ def _results_of(item: Item) -> str | None:
     return item.about.get("results") or item.about.get("file")
 
 
+def missing_from(visitor: Visitor, scene: Scene) -> str | None:
+    """What a slide needs that is not here, in words."""
+    name, stored = scene.graph, {item.id for item in visitor.workspace.locker.items()}
+    is_served = any(is_called(served, name) for served in SERVED)
+    if name.startswith(FILE_PREFIX) and not (is_served or visitor.own_graphs.key_of(name)):
+        return "Its graph is not in your stored work."
+    if {scene.run, scene.link_file} - {None} - stored:
+        return "Its model is not in your stored work."
+    return None
+
+
 def to_bundle(visitor: Visitor, deck: Deck) -> bytes:
     (graphs, items), read = needed_by(visitor, deck), visitor.workspace.locker.read
     runs = [_Run.model_validate(vars(item) | item.about) for item in items]
     contents = _Contents(format="hetviz-deck-bundle", version=VERSION, graphs=graphs, runs=runs)
     members = {"bundle.json": contents.model_dump_json(indent=1).encode()}
     members["deck.toml"] = to_text(deck).encode()
-    members |= {f"files/{name}": read(name) for name in graphs}
+    for name in graphs:
+        members[f"files/{name}"] = to_saved(SERVED[name]) if name in SERVED else read(name)
     return zipped(members | {f"files/{item.id}": read(str(_results_of(item))) for item in items})
 
 

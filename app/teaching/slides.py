@@ -6,6 +6,7 @@ from chapters import CHAPTERS
 from hetviz.course.deck import LONGEST_NOTE, LONGEST_TITLE, Slide
 from hetviz.errors import InputError
 from hetviz.figures.html import Html, action, el
+from hetviz.scene import Scene
 from live.frame import Dialog, Visit
 from teaching.decks import deck_of, keep_deck
 from teaching.viewing import on_its_own
@@ -15,7 +16,7 @@ def add_slide(visit: Visit) -> Dialog:
     question = CHAPTERS[visit.page].load().draw(visit).slots["question"]
     slide = Slide(
         title=Markup(question).striptags()[:LONGEST_TITLE],
-        link=on_its_own(visit.page, visit.scene.but(step=None)).address,
+        link=on_its_own(visit.page, _naming_its_model(visit).but(step=None)).address,
     )
     deck = deck_of(visit.visitor, "yours")
     keep_deck(visit.visitor, deck.but(slide=(*deck.slide, slide)))
@@ -28,6 +29,15 @@ def add_slide(visit: Visit) -> Dialog:
         data_submit=action("word-slide", number),
     )
     return Dialog(f"Added as slide {number}", form)
+
+
+def _naming_its_model(visit: Visit) -> Scene:
+    """Training also finds a stored run by its settings, but a deck carries only a named one."""
+    if visit.page != "training" or visit.scene.run:
+        return visit.scene
+    from chapters.training.state import last_run  # with torch
+
+    return visit.scene.but(run=run.id if (run := last_run(visit)) else None)
 
 
 def title_field(slide: Slide, do: str | None, label: str | None = None) -> Html:

@@ -94,7 +94,7 @@ def test_a_second_file_never_merges_or_resets_without_a_word():
     settled(desk)
     desk.take([NODES])
     settled(desk)
-    assert desk.other_way.label == "Add them to edges instead"
+    assert desk.other_way.label == "Add it to “edges” instead"
     desk.take_other_way()
     graph = settled(desk)
     assert list(graph.nodes) == ["person"] and next(iter(graph.edges.values())).undirected

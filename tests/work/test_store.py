@@ -93,10 +93,8 @@ def test_a_full_disk_gets_a_message_and_harms_nothing(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"model\.safetensors: the disk is full"):
         write_whole(model, b"new")
     assert ([item.name for item in store.items("a")], model.read_bytes()) == (["first"], b"old")
-    assert sorted(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())[1:] == [
-        b"old",
-        b"old",
-    ]
+    files = (file for file in tmp_path.rglob("*") if file.is_file() and "sqlite" not in file.name)
+    assert [file.read_bytes() for file in files] == [b"old", b"old"]
 
 
 def test_reading_leaves_no_folder_behind(tmp_path):

@@ -46,6 +46,7 @@ class OtherWay(NamedTuple):
     label: str
     files: Files
     options: ReadOptions | None
+    set_aside: Files  # which then stay under “Your work”, still unread
 
 
 @dataclass
@@ -63,6 +64,7 @@ class Desk:
 
     visitor: Visitor
     upload: Upload | None = None
+    is_new: bool = False  # whether the last drop made the upload's item, or found it stored
     other_way: OtherWay | None = None
     drops: int = 0  # each empties the uploader
     remark: str = ""
@@ -80,26 +82,34 @@ class Desk:
     def files(self) -> Files:
         return self.upload.files if self.upload else []
 
+    @property
+    def readings(self) -> list[Job[Any]]:
+        return [errand.job for errand in list(self.errands) if errand.options is not None]
+
     def take(self, files: Files, may_join: bool = True) -> None:
         """They join files that still lack something, and otherwise make a graph of their own."""
-        earlier, options, joins = self.files, self.options, self.question is not None
+        earlier, options = self._earlier_files()
+        draft, joins = self.upload, self.question is not None
         names = {name for name, _ in files}
         kept = [file for file in earlier if file[0] not in names]
         if not (may_join and kept) or kept[0][0] == PASTED:
             self._take_up(files, None)
         elif joins:
-            self._drop_draft()
             self._take_up([*kept, *files], options)
-            self.other_way = OtherWay("Open only the new files instead", files, None)
+            self._offer(OtherWay("Open only the new files instead", files, None, earlier))
+            if self.upload:
+                self._drop(draft)
         else:
             self._take_up(files, None)
-            label = f"Add them to {_title(kept)} instead"
-            self.other_way = OtherWay(label, [*kept, *files], options)
+            label = f"Add {'it' if len(files) == 1 else 'them'} to “{_title(kept)}” instead"
+            self._offer(OtherWay(label, [*kept, *files], options, []))
 
     def take_other_way(self) -> None:
         if way := self.other_way:
-            self._drop_draft(most_versions=1)
-            self._take_up(way.files, way.options)
+            mistaken = self.upload if self.is_new else None
+            self._take_up(way.files, way.options, way.set_aside)
+            if self.upload:
+                self._drop(mistaken, most_versions=1)
 
     def take_stored(self, item: Item) -> None:
         """With its corrections, as after a reload."""
@@ -111,21 +121,50 @@ class Desk:
         if self.upload:
             self.read(_OPTIONS.validate_python(self.upload.options or {}))
 
-    def _take_up(self, files: Files, options: ReadOptions | None) -> None:
+    def _earlier_files(self) -> tuple[Files, ReadOptions]:
+        """Those on the desk, or after a reload those of the graph that is shown."""
+        own_graphs = self.visitor.own_graphs
+        if self.upload is None and (item := own_graphs.item_with(self.visitor.scene.graph)):
+            with suppress(InputError):
+                if upload := own_graphs.upload_of(item):
+                    return upload.files, _OPTIONS.validate_python(upload.options or {})
+        return self.files, self.options
+
+    def _offer(self, way: OtherWay) -> None:
+        self.other_way = way if self.upload else None
+
+    def _take_up(
+        self, files: Files, options: ReadOptions | None, set_aside: Files | None = None
+    ) -> None:
         self.clear()
+        own_graphs = self.visitor.own_graphs
         try:
-            self.upload = self.visitor.own_graphs.begin_upload(_title(files), files)
+            if set_aside:
+                own_graphs.begin_upload(_title(set_aside), set_aside)
+            known = {item.id for item in self.visitor.workspace.locker.items("graph")}
+            self.upload = own_graphs.begin_upload(_title(files), files)
         except InputError as error:
             self.problem = str(error)
         else:
+            self.is_new = self.upload.id not in known
             self.read(options or _OPTIONS.validate_python(self.upload.options or {}))
 
-    def _drop_draft(self, most_versions: int = 0) -> None:
-        """Remove the stored files that gave no graph, or that others are about to replace."""
+    def _drop(self, upload: Upload | None, most_versions: int = 0) -> None:
+        """Remove stored files that gave no graph, or that others have replaced."""
         locker = self.visitor.workspace.locker
-        item = self.upload and locker.item(self.upload.id)
-        if item and len(item.about["versions"]) <= most_versions:
-            locker.delete(item.id)
+        with suppress(InputError):  # then they stay listed
+            item = upload and locker.item(upload.id)
+            if item and len(item.about["versions"]) <= most_versions:
+                locker.delete(item.id)
+
+    def stop_reading(self) -> None:
+        self._drop(self.upload)
+        self.clear()
+
+    def forget_deleted(self) -> None:
+        stored = {item.id for item in self.visitor.workspace.locker.items("graph")}
+        if self.upload and self.upload.id not in stored:
+            self.clear()
 
     def clear(self) -> None:
         """Put the last files away."""
@@ -160,7 +199,7 @@ class Desk:
         except InputError as error:
             self.problem = str(error)
         else:
-            visitor.scene, self.problem = scene, ""
+            visitor.scene, visitor.chosen, self.problem = scene, scene, ""
             self.revision += 1
 
     def export(self, file_name: str) -> bytes:
@@ -205,8 +244,9 @@ class Desk:
                 self.revision += 1
                 if job.state == "finished":
                     self._open(job.items[0], errand.options, errand.is_trial)
-                if not self.tables and job.state != "failed":  # nothing to correct or go on with
-                    self._drop_draft()
+                gave_graph = job.state == "finished" and job.items[0].graph is not None
+                if not (self.tables or gave_graph or job.state == "failed"):
+                    self._drop(self.upload)  # there is nothing to correct or go on with
 
     def _open(self, outcome: file_jobs.Outcome, options: ReadOptions, is_trial: bool) -> None:
         question = outcome.question

@@ -6,7 +6,7 @@ from itertools import islice
 from chapters.shell import Tab, assemble, graph_view, shown, tabs
 from hetviz.errors import InputError
 from hetviz.figures.html import Child, Html, action, el, notice
-from hetviz.figures.layout import is_drawn_whole, shortened
+from hetviz.figures.layout import is_drawn_whole
 from hetviz.figures.network import Emphasis
 from hetviz.figures.numbers import counted
 from hetviz.figures.palette import palette_of
@@ -17,6 +17,7 @@ from hetviz.scene import Arrow
 from hetviz.scene.history import History
 from hetviz.scene.resolve import arrow_of, edge_of, target_of
 from live.frame import Frame, Visit
+from live.runs import graph_title
 
 MOST_EDGES = 12
 
@@ -38,7 +39,7 @@ def draw(visit: Visit) -> Frame:
     return assemble(
         frame,
         visit,
-        question=("Every chapter now uses ", el("span.target", shortened(graph.name, 40))),
+        question=("Every chapter now uses ", el("span.target", graph_title(visit))),
         answer=shown(visit, "div", el("p", sizes), undo),
         left=graph_view(frame, visit, whole),
         right=tabs(frame, visit, panels),

@@ -29,10 +29,9 @@ def _desk() -> Desk:
     visitor = this_visitor()
     if visitor.desk is None:
         visitor.desk = Desk(visitor)
-        with suppress(InputError):
-            latest = visitor.workspace.locker.items()[:1]
-            if latest and latest[0].about.get("versions") == []:  # it was being read or asked about
-                visitor.wanted_upload = visitor.wanted_upload or latest[0].id
+        latest = visitor.workspace.locker.items("graph")[:1]
+        if latest and not latest[0].about["versions"]:  # it was being read or asked about
+            visitor.wanted_upload = visitor.wanted_upload or latest[0].id
     desk: Desk = visitor.desk
     wanted, visitor.wanted_upload = visitor.wanted_upload, None
     if wanted and (item := visitor.workspace.locker.item(wanted)):
@@ -43,6 +42,7 @@ def _desk() -> Desk:
 def page() -> None:
     FILE_POOL.prepare()
     (desk := _desk()).collect()
+    desk.forget_deleted()
     files, paste, public, generate, save = st.tabs(
         ["Open files", "Paste triples", "Public datasets", "Generate", "Save or export"]
     )
@@ -84,10 +84,9 @@ def _present_files(desk: Desk) -> None:
     """Those on the desk; or after a reload, the way back to those of the graph that is shown."""
     if desk.upload is None:
         name = st.query_params.get("graph") or desk.visitor.scene.graph
-        with suppress(InputError):
-            if (item := desk.visitor.own_graphs.item_with(name)) and "upload" in item.about:
-                label = "Check or correct how this graph's files were read"
-                st.button(label, on_click=desk.take_stored, args=(item,))
+        if (item := desk.visitor.own_graphs.item_with(name)) and "upload" in item.about:
+            label = "Check or correct how this graph's files were read"
+            st.button(label, on_click=desk.take_stored, args=(item,))
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text(f"Files: {listing(name for name, _ in desk.files)}. {desk.remark}", width="content")

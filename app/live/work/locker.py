@@ -1,6 +1,7 @@
 """One owner's part of the store, within their quota."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
@@ -9,7 +10,7 @@ from pathlib import Path
 from hetviz.errors import InputError
 from hetviz.training.limits import in_units
 from live.limits import MOST_ITEMS_OF_WORK, limits
-from live.work.store import HOST, Item, Kind, Store
+from live.work.store import GONE, HOST, Item, Kind, Store
 
 LONGEST_NAME = 100
 _ASK = "Nothing was dropped to make room. Delete something under “Your work”, and try again."
@@ -26,10 +27,13 @@ class Locker:
     owner: str
 
     def items(self, kind: Kind | None = None) -> list[Item]:
-        return self.store.items(self.owner, kind)
+        """None if the store cannot be read: the pages work without it, and “Your work” says why."""
+        with suppress(InputError):
+            return self.store.items(self.owner, kind)
+        return []
 
     def item(self, id: str) -> Item | None:
-        return next((item for item in self.items() if item.id == id), None)
+        return next((item for item in self.store.items(self.owner) if item.id == id), None)
 
     def keys(self, beginning: str) -> list[str]:
         return self.store.keys(self.owner, beginning)
@@ -42,10 +46,10 @@ class Locker:
         return self.store.size(self.owner)
 
     def keep(self, item: Item, files: Mapping[str, bytes] | None = None) -> Item:
-        """Add or replace an item. A key stands for its content, so a file is written only once."""
+        """Add or replace an item. A key stands for its content, so a sound file is written once."""
         files = files or {}
-        new = {key: content for key, content in files.items() if key not in self.keys(key)}
-        self._check_room(sum(map(len, new.values())))
+        new = {key: content for key, content in files.items() if not self._holds(key, content)}
+        self._check_room(sum(len(new[key]) for key in new if key not in self.keys(key)))
         if (stored := self.item(item.id)) is not None:
             item = replace(item, name=stored.name)  # it may have been renamed meanwhile
         elif len(others := self.items()) >= MOST_ITEMS_OF_WORK:
@@ -59,6 +63,8 @@ class Locker:
     def rename(self, id: str, name: str) -> None:
         if not name.strip():
             raise InputError("A name needs at least one letter.")
+        if self.item(id) is None:
+            raise InputError(GONE)
         self.store.rename(self.owner, id, name.strip()[:LONGEST_NAME])
 
     def delete(self, id: str) -> None:
@@ -66,6 +72,11 @@ class Locker:
 
     def note_visit(self) -> None:
         self.store.note_visit(self.owner)
+
+    def _holds(self, key: str, content: bytes) -> bool:
+        with suppress(InputError):
+            return self.read(key) == content
+        return False
 
     def _check_room(self, more: int) -> None:
         if more and (size := self.size + more) > limits().work:

@@ -1,7 +1,8 @@
 """An owner's training runs and comparisons. They go on without a page, and are stored as they go.
 
 An item has the `graph` and the `plan` that decide its numbers, the `job` name and `address` under
-which a page shows it, its `state`, and the key of its `results` so far.
+which a page shows it, its `state`, the `server` that last ran it, and the key of its `results` so
+far.
 """
 
 import hashlib
@@ -9,11 +10,13 @@ import json
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
+
+import psutil
 
 from hetviz.caching import Cache
 from hetviz.errors import InputError
@@ -30,6 +33,8 @@ IN_MEMORY = 4
 STORE_SECONDS = 5.0  # between two stores of a running job, or ten times as long as one takes
 _PATROL_SECONDS = 0.25
 _UNENDED = ("queued", "running", "paused")
+
+THIS_SERVER = [psutil.Process().pid, psutil.Process().create_time()]
 
 _LIVE: dict[tuple[Locker, str], "KeptRun"] = {}  # until their last results are stored
 _PATROL = threading.Lock()
@@ -63,7 +68,7 @@ class KeptRun:
 
     def _write(self, state: str, items: tuple[Any, ...]) -> None:
         item = self.runs.locker.item(self.item.id)
-        if item is None or item.about["state"] == "finished":  # a repeat has the same numbers
+        if item is None or item.about["state"] == "finished" != state:  # an unfinished repeat
             return
         about, keys, files = item.about | {"state": state}, item.keys, {}
         if items:
@@ -75,8 +80,8 @@ class KeptRun:
 
 
 class Runs:
-    def __init__(self, locker: Locker) -> None:
-        self.locker, self._ended = locker, Cache(IN_MEMORY)
+    def __init__(self, locker: Locker, is_owner_here: Callable[[], bool]) -> None:
+        self.locker, self.is_owner_here, self._ended = locker, is_owner_here, Cache(IN_MEMORY)
 
     def items(self) -> list[Item]:
         return [item for item in self.locker.items() if "plan" in item.about]
@@ -90,9 +95,10 @@ class Runs:
         return [run for (locker, _), run in list(_LIVE.items()) if locker == self.locker]
 
     def interrupted(self) -> Iterator[Item]:
-        """Those that had not ended when their server did."""
+        """Those that had not ended when their server did, or were paused when their owner left."""
         for item in self.items():
-            if item.about["state"] in _UNENDED and (self.locker, item.id) not in _LIVE:
+            is_away = item.about["state"] in _UNENDED and (self.locker, item.id) not in _LIVE
+            if is_away and not _is_another_live_server(item.about.get("server", THIS_SERVER)):
                 yield item
 
     def check_room(self) -> None:
@@ -111,7 +117,12 @@ class Runs:
         """As it runs, or else as it was stored."""
         if (run := _LIVE.get((self.locker, item.id))) is not None:
             return run
-        return self._ended.get(self._key(item, graph), self._restored, item, graph)
+        try:
+            return self._ended.get(self._key(item, graph), self._restored, item, graph)
+        except InputError as error:  # the page must open even so, since it can train it again
+            job: Job[Any] = Job.ended_with([], "failed")
+            job.error = f"{error} Training again brings its results back."
+            return KeptRun(self, item, graph, plan_of(item), job, _stored=(job.state, 0))
 
     def settle(self, run: KeptRun) -> None:
         """It stays in memory a while, since it has checkpoints that spare a replay."""
@@ -133,10 +144,19 @@ class Runs:
 
     def _restored(self, item: Item, graph: Graph) -> KeptRun:
         plan, key = plan_of(item), item.about["results"]
-        results = [plan.from_bytes(graph, self.locker.read(key))] if key else []
+        if key and results_key(content := self.locker.read(key)) != key:
+            raise InputError("The stored file of this run is damaged.")
+        results = [plan.from_bytes(graph, content)] if key else []
         is_complete = any(map(plan.is_complete, results))
         job = Job.ended_with(results, "finished" if is_complete else "stopped")
         return KeptRun(self, item, graph, plan, job, _stored=(job.state, len(results)))
+
+
+def _is_another_live_server(server: list[Any]) -> bool:
+    """Two may share a folder. A number alone may since have been given to another process."""
+    with suppress(psutil.Error):
+        return server != THIS_SERVER and psutil.Process(server[0]).create_time() == server[1]
+    return False
 
 
 def results_key(content: bytes) -> str:
@@ -148,7 +168,9 @@ def plan_of(item: Item) -> "Plan[Any]":
 
 
 def has_plan(item: Item, plan: "Plan[Any]") -> bool:
-    return item.about["plan"]["kind"] == plan.kind and plan_of(item) == plan
+    with suppress(InputError):  # one unreadable run must not close the pages that look for others
+        return item.about["plan"]["kind"] == plan.kind and plan_of(item) == plan
+    return False
 
 
 @lru_cache(1024)
@@ -165,8 +187,10 @@ def _patrol() -> None:
             try:
                 if run.runs.locker.item(run.item.id) is None:  # its owner has deleted it
                     run.job.cancel()
-                has_ended = run.job.ended
+                has_ended, was_idle = run.job.ended, run.job.idle
                 run.store()
+                if was_idle and not (run.problem or run.runs.is_owner_here()):
+                    run.job.cancel()  # if it is paused; it goes on from disk when they return
                 is_settled = run.job.state == "cancelled" or (has_ended and not run.problem)
             except Exception:
                 logging.getLogger("hetviz").exception("A run could not be stored")

@@ -49,6 +49,8 @@ WHERE owner = ? GROUP BY id ORDER BY changed DESC
 """
 _FULL = "The disk is full, so this could not be stored. Your earlier work is unharmed."
 
+GONE = "That is no longer in your stored work."
+
 Kind = Literal["graph", "model", "comparison"]
 
 
@@ -60,7 +62,7 @@ class Item:
     name: str
     about: dict[str, Any]
     id: str = field(default_factory=lambda: secrets.token_hex(8))
-    changed: float = 0
+    changed: float = 0  # until it is read from the store
     size: int = 0
     keys: frozenset[str] = frozenset()  # of the files that it needs; items may share a file
 
@@ -71,7 +73,7 @@ def work_folder() -> Path:
 
 class Store:
     def __init__(self, folder: Path) -> None:
-        self.folder, self._files = folder, folder / "files"
+        self.folder, self._files, self._path = folder, folder / "files", folder / "index.sqlite"
         self._lock = threading.RLock()
         self._index: sqlite3.Connection | None = None  # opened on first use
         self._listed: dict[str, list[Item]] = {}
@@ -97,7 +99,7 @@ class Store:
     def read(self, owner: str, key: str) -> bytes:
         query = "SELECT name FROM files WHERE owner = ? AND key = ?"
         for (name,) in self._rows(query, (owner, key)):
-            with suppress(FileNotFoundError):
+            with _explained(), suppress(FileNotFoundError):
                 return (self._files / name).read_bytes()
         raise InputError("A file of this work is no longer in the folder of stored work.")
 
@@ -107,9 +109,10 @@ class Store:
         return int(sum(size for (size,) in self._rows(query, (owner, HOST))))
 
     def keep(self, owner: str, item: Item, files: Mapping[str, bytes]) -> None:
-        """Add or replace an item, with those of its files that are not stored yet."""
-        with self._transaction():
-            pass  # makes the folder
+        """Add or replace an item, with those of its files that are not stored, or are damaged."""
+        with self._lock, _explained():
+            self._connection()
+            self._files.mkdir(0o700, exist_ok=True)
         names = {key: secrets.token_hex(12) + Path(key).suffix for key in files}
         try:
             with _explained():
@@ -139,7 +142,7 @@ class Store:
 
     def tidy(self, absent_seconds: float) -> None:
         """Remove the work of visitors who have been away so long, and what killed writers left."""
-        if not self._files.is_dir():
+        if not (self._path.exists() and self._files.is_dir()):
             return
         with self._transaction() as index:
             last = time.time() - absent_seconds
@@ -156,11 +159,13 @@ class Store:
     ) -> None:
         now, row = time.time(), (owner, item.id)
         index.execute("INSERT INTO owners VALUES (?1, ?2) ON CONFLICT DO NOTHING", (owner, now))
-        index.execute("DELETE FROM items WHERE owner = ? AND id = ?", row)
+        was_there = index.execute("DELETE FROM items WHERE owner = ? AND id = ?", row).rowcount
+        if item.changed and not was_there:  # it was deleted while this change was being made
+            raise InputError(GONE)
         values = (*row, item.kind, item.name, now, json.dumps(item.about))
         index.execute("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?)", values)
         files = ((owner, key, name, size) for key, (name, size) in new.items())
-        index.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, ?, ?)", files)
+        index.executemany("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", files)
         uses = ((*row, key) for key in item.keys | new.keys())
         index.executemany("INSERT INTO uses VALUES (?, ?, ?)", uses)
 
@@ -174,9 +179,9 @@ class Store:
 
     def _rows(self, query: str, values: Any) -> list[Any]:
         """Reading makes no folder, so the app leaves nothing behind until there is work."""
-        if self._index is None and not self._files.is_dir():
-            return []
         with self._lock, _explained():
+            if not self._path.exists():
+                return []
             return self._connection().execute(query, values).fetchall()
 
     @contextmanager
@@ -187,12 +192,12 @@ class Store:
             yield index
 
     def _connection(self) -> sqlite3.Connection:
-        if self._index is None:
+        if self._index is None or not self._path.exists():  # the folder may have been emptied
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
-            self._files.mkdir(0o700, exist_ok=True)
-            path = self.folder / "index.sqlite"
-            index = sqlite3.connect(path, 30, isolation_level=None, check_same_thread=False)
+            index = sqlite3.connect(self._path, 30, isolation_level=None, check_same_thread=False)
             index.execute("PRAGMA foreign_keys = ON")
+            # The journal keeps its room, so that work can be deleted even on a full disk.
+            index.execute("PRAGMA journal_mode = PERSIST")
             (version,) = index.execute("PRAGMA user_version").fetchone()
             if version > VERSION:
                 raise InputError("A later hetviz wrote the folder of stored work. Upgrade hetviz.")

@@ -62,12 +62,13 @@ class VisitorGraphs:
         """Files are stored before they are read, which may take long or need an answer."""
         keys = [f"upload-{hashlib.sha256(content).hexdigest()[:24]}" for _, content in files]
         listed = [[name, key] for (name, _), key in zip(files, keys, strict=True)]
+        contents = {key: content for key, (_, content) in zip(keys, files, strict=True)}
         for item in self._locker.items("graph"):
             is_unedited = len(item.about["versions"]) <= 1
             if is_unedited and item.about.get("upload", {}).get("files") == listed:
+                self._locker.keep(item, contents)
                 return Upload(item.id, list(files), item.about["upload"]["options"])
         about = {"versions": [], "upload": {"files": listed, "options": None}}
-        contents = {key: content for key, (_, content) in zip(keys, files, strict=True)}
         return Upload(self._locker.keep(Item("graph", title, about), contents).id, [*files], None)
 
     def upload_of(self, item: Item) -> Upload | None:
@@ -92,7 +93,7 @@ class VisitorGraphs:
             raise InputError("These files were deleted from your stored work. Open them again.")
         item = _corrected(stored, upload)
         if item.about["versions"][:1] == [link_name(graph)]:
-            return item if item == stored else self._locker.keep(item)
+            return self._locker.keep(item, {link_name(graph): to_saved(graph)})  # if it is damaged
         if len(item.about["versions"]) > 1:
             keys = frozenset(key for _, key in item.about["upload"]["files"])
             item = Item("graph", item.name, item.about, keys=keys)
@@ -117,6 +118,8 @@ class VisitorGraphs:
         if (item := self.item_with(name)) is None or not self.can_undo(name):
             return name
         versions: list[str] = item.about["versions"][:-1]
+        if versions[-1].startswith(FILE_PREFIX) and self.get(versions[-1]) is None:
+            raise InputError("The graph before that edit was given to an earlier `hetviz serve`.")
         self._locker.keep(replace(item, about=item.about | {"versions": versions}))
         return versions[-1]
 
@@ -129,13 +132,18 @@ class VisitorGraphs:
             )
         name = link_name(graph)
         about = item.about | {"versions": [*item.about["versions"], name]}
-        files = {} if self.key_of(name) else {name: to_saved(graph)}
-        item = self._locker.keep(replace(item, about=about, keys=item.keys | {name}), files)
+        item = self._locker.keep(replace(item, about=about), {name: to_saved(graph)})
         self._graphs.get(name, lambda: graph)
         return item
 
     def _read(self, key: str) -> Graph:
-        return read_graph([("stored.hetviz", self._locker.read(key))]).graph
+        try:
+            return read_graph([("stored.hetviz", self._locker.read(key))]).graph
+        except InputError as error:
+            raise InputError(
+                "The stored file of its graph is damaged or missing. Open the graph's own files "
+                "again on the page “Your graph”, or delete it under “Your work”."
+            ) from error
 
 
 def _corrected(item: Item, upload: Upload) -> Item:

@@ -17,7 +17,8 @@ class Workspace:
     """It leaves memory with its last visitor, and comes back from disk with the next."""
 
     def __init__(self, locker: Locker) -> None:
-        self.locker, self.own_graphs, self.runs = locker, VisitorGraphs(locker), Runs(locker)
+        self.locker, self.own_graphs = locker, VisitorGraphs(locker)
+        self.runs = Runs(locker, is_owner_here=lambda: locker in _OPEN)
         self.opened_models = Cache(2)
 
 
