@@ -25,7 +25,7 @@ def add_parser(commands: Commands) -> argparse.ArgumentParser:
         "--memory",
         type=float,
         metavar="GB",
-        help="the most for the server and its workers together; default when shared: 4",
+        help="the most for the server and its workers; 4 when shared",
     )
     sharing = parser.add_argument_group("sharing with a class")
     sharing.add_argument("--url", help="the address that others use, if that is a name or a proxy")

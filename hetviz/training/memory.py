@@ -9,6 +9,7 @@ from hetviz.training.settings import Settings
 
 HISTORY_BYTES = 64 * 2**20  # for one run's checkpoints
 _FLOAT = 4
+_LEAST_BYTES, _MOST_GAPS = 2**20, 256 * 2**20
 _COPIES = 9  # weights, two gradients, two moments, the best weights, and a replay's three
 
 
@@ -44,13 +45,23 @@ def memory_needed(graph: Graph, settings: Settings) -> int:
     widest = max(plan.widths[t] if plan.columns[t] else d for t in plan.widths)
     features = sum(len(used) * wiring.sizes[t] for t, used in plan.columns.items())
     load = Load(nodes, arrows, pairs, len(wiring.edges) * d * max(d, widest))
-    per_layer = settings.spec.floats(load, settings)
-    floats = _COPIES * parameters + 3 * composed + settings.layers * per_layer
-    floats += (
-        2 * features + 2 * (nodes + pairs) * widest + 4 * len(labels.actual) * len(labels.classes)
-    )
+    passing = settings.layers * settings.spec.floats(load, settings)
+    passing += 2 * (nodes + pairs) * widest + 4 * len(labels.actual) * len(labels.classes)
+    floats = _COPIES * parameters + 3 * composed + 2 * features
     operators = (2 * settings.layers + 2) * (60 * arrows + 40 * nodes)
     if settings.spec.follows_metapaths:
         operators = working_bytes(graph, wiring, settings)
     history = min(HISTORY_BYTES, (3 * _FLOAT * parameters + 6000) * settings.epochs)
-    return _FLOAT * floats + operators + history
+    return _FLOAT * floats + with_gaps(_FLOAT * passing) + operators + history + copy_bytes(graph)
+
+
+def with_gaps(passing: int) -> int:
+    """What every epoch allocates and frees leaves gaps in the heap. Large blocks leave none."""
+    return passing + min(passing, _MOST_GAPS)
+
+
+def copy_bytes(graph: Graph) -> int:
+    """A worker's own copy of the graph, and what any job needs."""
+    texts = sum(len(nodes) * (2 + len(nodes.attributes)) for nodes in graph.nodes.values())
+    features = sum(n.features.nbytes for n in graph.nodes.values() if n.features is not None)
+    return _LEAST_BYTES + 100 * texts + 32 * graph.edge_count + features

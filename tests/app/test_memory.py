@@ -6,12 +6,21 @@ import threading
 import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+
+import pytest
+import torch
 
 from hetviz.caching import cached_on_first_argument, forget_unused
 from hetviz.scene import Scene
+from hetviz.topics.training.classifier_run import ClassifierRun
+from hetviz.training.defaults import default_settings
+from hetviz.training.limits import LENDER
+from hetviz.training.memory import memory_needed
+from hetviz.training.settings import ARCHITECTURES, Settings
 from live import memory
 from live.graphs import shared_graph
-from live.limits import MEGABYTE
+from live.limits import MEGABYTE, SHARED_MEMORY, Shares
 
 
 class Owner:
@@ -64,6 +73,43 @@ def test_over_its_budget_the_server_lets_graphs_go(monkeypatch):
     assert graph() is None and shared_graph("academic") is built_in
     budget.enforce()  # that gained nothing, so it is not tried again until the caches have grown
     assert len(releases) == len(memory.IDLE_SECONDS)
+
+
+def test_what_the_server_cannot_let_go_is_withheld_from_jobs_but_a_passing_peak_is_not(monkeypatch):
+    monkeypatch.setattr(memory, "release", lambda: None)
+    budget = memory.Budget(1000 * MEGABYTE, lambda: 1300 * MEGABYTE)
+    for _ in range(memory.LASTING_CHECKS):
+        assert budget.excess == 0
+        budget.enforce()
+    assert budget.excess == 300 * MEGABYTE
+
+
+@pytest.mark.parametrize("gigabytes", [3, 4, 64])
+def test_the_shares_and_the_empty_workers_fit_the_limit(gigabytes):
+    total, *parts = Shares.of(gigabytes * 2**30)
+    assert total - sum(parts) >= (3 * 300 + 2 * 90) * MEGABYTE and min(parts) > 90 * MEGABYTE
+
+
+@pytest.mark.parametrize("name", ["vis", "imdb", "aifb", "mutag"])
+def test_a_class_can_train_the_default_models_of_the_teaching_datasets(name, shared, monkeypatch):
+    monkeypatch.setenv("HETVIZ_DATA", str(shared / "data"))
+    graph = shared_graph(name)
+    models = ARCHITECTURES if name in ("vis", "imdb") else ["rgcn"]
+    largest = max(memory_needed(graph, default_settings(graph, model)) for model in models)
+    assert largest <= Shares.of(SHARED_MEMORY).training
+
+
+def test_a_run_that_lost_its_checkpoints_replays_the_same_model_in_borrowed_room(monkeypatch):
+    graph, asked = shared_graph("academic"), []
+    work = ClassifierRun(Settings(epochs=6)).work(graph)
+    *_, (run,) = map(work.follow, work.steps())
+    epoch = next(n for n in (3, 4) if n not in run._ready)
+    expected, kept = run.model_at(epoch).state_dict(), weakref.ref(run._checkpoints[1].numbers)
+    forget_unused(0)
+    assert kept() is None
+    monkeypatch.setattr(LENDER, "room_for", lambda size: nullcontext(asked.append(size)))
+    torch.testing.assert_close(run.at(epoch).model.state_dict(), expected, rtol=0, atol=0)
+    assert asked == [work.memory]
 
 
 def unbounded(schema):

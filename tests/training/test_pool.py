@@ -11,7 +11,7 @@ import pytest
 from hetviz.errors import InputError
 from hetviz.training.workers import pool as pools
 from hetviz.training.workers.job import Work
-from hetviz.training.workers.pool import LOST, Pool
+from hetviz.training.workers.pool import FULL, LOST, OVERRUN, Pool
 from tests.training import toy_jobs
 
 STUCK = Work(partial(toy_jobs.stuck))
@@ -187,6 +187,80 @@ def test_visitors_take_turns_so_an_endless_job_holds_no_worker(pool):
     for job in (first, second):
         before = len(job.items)
         until(lambda: len(job.items) > before)  # noqa: B023
+
+
+def test_a_paused_job_s_memory_leaves_its_worker(pool):
+    paused = pool.submit(Work(partial(toy_jobs.holding, 10**8), 95), paused=True, owner="a")
+    paused.step()
+    worker = psutil.Process(ended(paused)[1][0])
+    before = worker.memory_info().rss
+    assert ended(pool.submit(each("b", 95), owner="b")) == ("finished", ("b",))
+    assert worker.memory_info().rss < before - 8 * 10**7 or sys.platform != "linux"
+
+
+def test_a_brief_job_waits_neither_for_a_long_step_nor_for_long_jobs_memory():
+    pool = Pool(workers=1, memory=100, brief_memory=10)
+    long = pool.submit(Work(partial(toy_jobs.stuck), 100))
+    until(lambda: long.items)
+    brief, too_large = (
+        pool.submit(Work(partial(toy_jobs.each, "ab"), size, is_brief=True)) for size in (10, 11)
+    )
+    assert ended(brief) == ("finished", ("a", "b"))
+    assert (long.state, too_large.position, pool.is_free) == ("running", 1, True)
+    pool.close()
+
+
+def test_work_in_parts_hands_its_memory_over_between_them_and_repeats_none(pool):
+    seen = []
+
+    def rest():
+        return partial(toy_jobs.parts, seen[-1] + 1)
+
+    work = Work(partial(toy_jobs.parts, 0), 95, seen.append, rest=rest)
+    in_parts = pool.submit(work, owner="a")
+    until(lambda: seen)
+    assert ended(pool.submit(each("b", 95), owner="b")) == ("finished", ("b",))
+    before = len(seen)
+    until(lambda: len(seen) > before + 4)
+    in_parts.stop()
+    count = len(seen) // 2
+    assert seen[: 2 * count] == [value for number in range(count) for value in (None, number)]
+
+
+def test_lent_memory_comes_from_paused_jobs_and_never_from_running_ones(pool, monkeypatch):
+    job = pool.submit(endless(60), paused=True)
+    job.step()
+    ended(job)
+    with pool.lending(50):
+        assert job.pid is None
+        job.resume()
+        assert job.position == 1
+    monkeypatch.setattr(pools, "LENDING_SECONDS", 0)
+    with pytest.raises(InputError, match="too little free memory"), pool.lending(50):
+        pass
+    with pool.lending(40):
+        assert job.state == "running"
+
+
+def test_a_job_is_refused_while_the_server_holds_its_memory(pool, monkeypatch):
+    monkeypatch.setattr(pool, "withheld", 50)
+    job = pool.submit(each("a", 51))
+    assert ended(job) == ("failed", ()) and job.error == FULL
+    assert ended(pool.submit(each("a", 50))) == ("finished", ("a",))
+
+
+def test_a_job_far_beyond_its_estimate_can_be_ended_and_others_go_on(pool):
+    paused = pool.submit(endless(), paused=True)
+    paused.step()
+    ended(paused)
+    job = pool.submit(Work(partial(toy_jobs.holding, 10**8)))
+    (pid,) = until(lambda: job.items)
+    until(lambda: job._busy and time.monotonic() > job._last_turn + 4 * pools.TURN_SECONDS)
+    assert pool.overrun() > 9 * 10**7
+    pool.end_overrun()
+    until(lambda: has_ended(pid))
+    paused.step()
+    assert (job.error, ended(paused)) == (OVERRUN, ("paused", (0, 1)))
 
 
 def test_the_queue_is_bounded(pool):

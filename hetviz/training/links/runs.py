@@ -10,11 +10,11 @@ from hetviz.training.links.model import LinkModel
 from hetviz.training.links.settings import LinkSettings
 from hetviz.training.links.task import LinkPrediction
 from hetviz.training.loop import Run
-from hetviz.training.memory import HISTORY_BYTES
+from hetviz.training.memory import HISTORY_BYTES, copy_bytes, with_gaps
 
 _FLOAT = 4
 _COPIES = 14  # weights, gradients, the optimiser's state, the average, the best and a replay
-_RANKING_BYTES = 48 * 2**20
+_BYTES_PER_RANKED, _MOST_RANKED = 64, 2**20  # scores at once
 _BYTES_PER_EDGE = 600  # the split, its twins and its indexes of answers
 
 
@@ -57,8 +57,9 @@ def link_memory(graph: Graph, settings: LinkSettings) -> int:
         )
         operators = (FOLDS + 2) * (70 * arrows + 80 * nodes)
     history = min(HISTORY_BYTES, (3 * _FLOAT * parameters + 6000) * settings.epochs)
-    fixed = _RANKING_BYTES + _BYTES_PER_EDGE * edges
-    return _FLOAT * (_COPIES * parameters + floats) + operators + history + fixed
+    ranking = _BYTES_PER_RANKED * min(_MOST_RANKED, 2 * edges * nodes)
+    lasting = _FLOAT * _COPIES * parameters + _BYTES_PER_EDGE * edges + copy_bytes(graph)
+    return lasting + with_gaps(_FLOAT * floats + ranking) + operators + history
 
 
 def _most_rivals(graph: Graph, settings: LinkSettings, learned: tuple[Relation, ...]) -> int:
