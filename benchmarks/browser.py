@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -34,8 +35,13 @@ def hetviz_command(port: int, *graph: str) -> list[str]:
 def serving(
     command: Sequence[str], port: int, env: Mapping[str, str] | None = None
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """Run a server, yield it once its port accepts connections, then stop it."""
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | dict(env or {}))
+    """Run a server, yield it once its port accepts connections, then stop it.
+
+    Its stored work is in a temporary folder, unless `env` names another.
+    """
+    work = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    env = {**os.environ, "HETVIZ_WORK": work.name, **(env or {})}
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=env)
     try:
         deadline = time.monotonic() + 60
         while True:
@@ -48,6 +54,7 @@ def serving(
     finally:
         process.kill()
         process.wait()
+        work.cleanup()
 
 
 @contextlib.contextmanager

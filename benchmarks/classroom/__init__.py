@@ -1,4 +1,4 @@
-"""A class on one server: its load (`__main__`), and the most that one link can ask (`links`)."""
+"""A class on one server: its load (`__main__`), its memory (`crowd`) and its costliest `links`."""
 
 import sys
 

@@ -25,10 +25,11 @@ from benchmarks.classroom import people
 from benchmarks.classroom.client import Client, Exchange, inflated
 from benchmarks.classroom.replay import Agreement, replay
 from hetviz.commands.output import print_line, print_table
+from live.limits import MEGABYTE, SHARED_MEMORY
+from live.memory import tree_bytes
 
 CODE = "load-test"
-MEGABYTE = 2**20
-MOST_P95_MS, MOST_MEGABYTES, MOST_GROWTH = 100, 2048, 0.05
+MOST_P95_MS, MOST_MEGABYTES, MOST_GROWTH = 100, SHARED_MEMORY // MEGABYTE, 0.05
 
 
 @dataclass
@@ -83,14 +84,6 @@ async def lesson(room: Room, server: psutil.Process, clicks: int) -> None:
         room.server_cpu = sum(server.cpu_times()[:2]) - server_cpu
         room.own_cpu = time.process_time() - own_cpu
         room.errors += [repr(outcome) for outcome in await running if outcome is not None]
-
-
-def tree_bytes(server: psutil.Process) -> int:
-    total = 0
-    for process in [server, *server.children(recursive=True)]:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            total += process.memory_info().rss
-    return total
 
 
 async def alone(room: Room) -> Agreement:

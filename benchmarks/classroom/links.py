@@ -8,8 +8,10 @@ import argparse
 import gc
 import json
 import logging
+import os
 import re
 import resource
+import tempfile
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -119,4 +121,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as os.environ["HETVIZ_WORK"]:
+        main()

@@ -35,7 +35,7 @@ _SLIDER = re.compile(
 _TRAIN = re.compile(r"""data-do='(\["train[^']*)'""")
 
 
-def _markup(client: Client) -> str:
+def markup(client: Client) -> str:
     return "".join(client.shown["frame"]["slots"].values())
 
 
@@ -45,9 +45,9 @@ def any_control(client: Client, random: Random) -> list[Any]:
     keys = [node["key"] for net in networks for node in net["nodes"].values() if node.get("key")]
     if keys and random.random() < NODE_SHARE / (1 - SWITCH_SHARE):
         return ["set", {"node": random.choice(keys)}]
-    markup = _markup(client)
-    buttons = [(do,) for do in _BUTTON.findall(markup)]
-    match random.choice([*buttons, *_MENU.findall(markup), *_SLIDER.findall(markup)]):
+    shown = markup(client)
+    buttons = [(do,) for do in _BUTTON.findall(shown)]
+    match random.choice([*buttons, *_MENU.findall(shown), *_SLIDER.findall(shown)]):
         case do, options:
             values = [unescape(value) for value in _OPTION.findall(options) if value not in CATALOG]
             return [*json.loads(unescape(do)), random.choice(values)]
@@ -77,9 +77,9 @@ async def click(client: Client, random: Random, start: float, clicks: int) -> No
 async def train(client: Client) -> dict[str, Any]:
     """One whole run, and the page that it ends on."""
     await client.settle()  # a small graph's first run starts by itself
-    await client.ask(json.loads(unescape(_TRAIN.findall(_markup(client))[0])))
+    await client.ask(json.loads(unescape(_TRAIN.findall(markup(client))[0])))
     await client.settle()
-    if "data-job='finished'" not in _markup(client):
+    if "data-job='finished'" not in markup(client):
         client.errors.append(f"a run did not finish: {client.shown['query']}")
     return client.shown
 
