@@ -9,14 +9,16 @@ from hetviz.training.classifier import Predictions
 
 def predictions_of(graph: Graph, found: Predictions) -> DataFrame:
     classes, parts = dict(enumerate(found.classes)), {p.value: p.name.lower() for p in Split}
-    verdicts = node_table(graph, found.node_type)[["id", "name"]].assign(
-        split=list(map(parts.get, found.split.tolist())),
-        label=list(map(classes.get, found.actual.tolist())),
-        predicted=list(map(classes.get, found.predicted.tolist())),
-        probability=found.probabilities.max(1),
-    )
+    verdicts = {
+        "split": [parts.get(part) for part in found.split.tolist()],
+        "label": [classes.get(place) for place in found.actual.tolist()],
+        "predicted": [classes[place] for place in found.predicted.tolist()],
+        "probability": found.probabilities.max(1),
+    }
+    nodes = node_table(graph, found.node_type)[["id", "name"]]
     titles = [f"probability_{name}" for name in found.classes]
-    return concat([verdicts, DataFrame(found.probabilities, columns=titles)], axis=1)
+    chances = DataFrame(found.probabilities, columns=titles)
+    return concat([nodes, DataFrame(verdicts), chances], axis=1)
 
 
 def embeddings_of(graph: Graph, found: Predictions) -> DataFrame:

@@ -57,7 +57,7 @@ class Confusion:
         involved = np.concatenate([found.actual[self.wrong], found.predicted[self.wrong]])
         worst = np.argsort(-np.bincount(involved, minlength=len(classes)), kind="stable")
         usual = [classes[place] for place in worst[: MOST_LINES - 1]]
-        chosen = {self.label, self.said} & {*classes}
+        chosen = {name for name in (self.label, self.said) if name is not None}
         return sorted([*chosen, *(name for name in usual if name not in chosen)][: MOST_LINES - 1])
 
     @property
@@ -87,7 +87,9 @@ def summary(confusion: Confusion, at_epoch: str) -> str:
     if not total:
         return f"This model has no {confusion.noun}s: it was trained on their labels too."
     text = f"Of {counted(total, confusion.noun)}{at_epoch}, it gets {total - wrong:,} right"
-    return f"{text} and {wrong:,} wrong." + " Click a red count to list those." * bool(wrong)
+    named = slice(len(confusion.named))
+    has_red = any(any(line[named]) for line in confusion.counts(confusion.wrong)[named])
+    return f"{text} and {wrong:,} wrong." + " Click a red count to list those." * has_red
 
 
 def matrix(confusion: Confusion) -> Html:
