@@ -58,7 +58,7 @@ SCENES = {
     "han-magnn": [
         "vector=kipf,1,150.5&vector=gcn,0,0.004&instance_encoder=rotation",
         "instance_encoder=linear&metapath_off=paper,venue,paper&node=gcn",
-        "metapath=APVPA&node=dong&han_row=5&instance_encoder=rotation",
+        "metapath=APVPA&node=dong&han_row=3&instance_encoder=rotation",
         "node=eswc",
         WIDE,
         "graph=umls",
