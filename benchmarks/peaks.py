@@ -50,7 +50,9 @@ class _ShortComparison(ModelComparison):
 
 def work_for(case: str, **changes: Any) -> Work[Any]:
     name, model, *width = case.split(":")
-    graph, changes = named_graph(name), changes | {"width": int(w) for w in width}
+    graph = named_graph(name)
+    if width:
+        changes["width"] = int(width[0])
     if model == "compare":
         return _ShortComparison(**changes).work(graph)
     if "+" in model:

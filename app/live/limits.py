@@ -26,7 +26,7 @@ class Shares(NamedTuple):
     @classmethod
     def of(cls, total: int) -> "Shares":
         rest = total - _EMPTY_WORKERS
-        return cls(total, *(rest * percent // 100 for percent in (32, 13, 33, 17, 5)))
+        return cls(total, *(rest * percent // 100 for percent in (30, 10, 38, 17, 5)))
 
 
 @dataclass

@@ -16,7 +16,6 @@ from hetviz.caching import forget_unused
 from hetviz.errors import InputError
 from hetviz.heap import release
 from hetviz.training.limits import LENDER, machine_memory
-from live.access import is_shared
 from live.jobs import FILE_POOL, POOL, forget_finished_runs
 from live.limits import MEGABYTE, MEMORY, Shares
 from live.registry import dismiss_absent, visitors
@@ -112,23 +111,11 @@ def keep_within_limit() -> None:
             pool.end_overrun()
 
 
-def dismiss() -> list[str]:
-    """On a shared server, the paused runs of those who left stop, and can go on from disk."""
-    before = {visitor.workspace for visitor in visitors()}
-    sessions = dismiss_absent()
-    if sessions and is_shared():
-        for workspace in before - {visitor.workspace for visitor in visitors()}:
-            for run in workspace.runs.live():
-                if run.job.state == "paused":
-                    run.job.stop()
-    return sessions
-
-
 async def tidy() -> None:
     departed, collected, expired = 0, 0.0, -math.inf
     while True:
         await asyncio.sleep(CHECK_SECONDS)
-        for session in dismiss():
+        for session in dismiss_absent():
             runtime.get_instance().close_session(session)
             departed += 1
         if departed and time.monotonic() - collected > COLLECT_SECONDS:

@@ -1,4 +1,4 @@
-"""Bounds what Streamlit keeps of uploads. By itself it bounds each file, but not their number."""
+"""Turns away an upload that cannot fit, by its stated length. Streamlit bounds only each file."""
 
 import re
 from collections import Counter
@@ -13,9 +13,11 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from hetviz.data.files.limits import FILES
+from hetviz.errors import InputError
 from live.limits import MEGABYTE, limits
-from live.registry import visitor_in
+from live.registry import visitor_in, visitors
 
+_STORED_PER_BYTE = 2  # a file, and room for the graph that is read from it
 _ROUTE = re.compile(r"/_stcore/upload_file/([^/]+)/")
 
 
@@ -65,8 +67,16 @@ class BoundedUploads:
     def _refusal(self, session: str, size: int) -> str | None:
         stored, most = stored_sizes(), limits()
         own = stored.get(session, [])
-        if len(own) >= FILES.most or sum(own) + self.arriving[session] + size > most.uploads:
+        together = sum(own) + self.arriving[session] + size
+        if len(own) >= FILES.most or together > most.uploads:
             return f"The files of one graph may have {most.uploads // MEGABYTE} MB together."
-        if sum(map(sum, stored.values())) + self.arriving.total() + size > most.all_uploads:
+        try:
+            if visitor := visitor_in(session):
+                visitor.workspace.locker.check_room(_STORED_PER_BYTE * together)
+        except InputError as error:
+            return str(error)
+        waiting = sum(each.desk.waiting_bytes for each in visitors() if each.desk)
+        held = sum(map(sum, stored.values())) + self.arriving.total() + waiting
+        if held + size > most.all_uploads:
             return "The server has no room for more files just now. Try again in a minute."
         return None

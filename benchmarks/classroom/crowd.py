@@ -70,12 +70,12 @@ _large_file = cache(partial(people.large_file, UPLOAD_EDGES))
 _train, _step = (partial(_run, ["train", stepwise]) for stepwise in (False, True))
 _LARGEST = "graph=generated-20000&learner=hgt&train_width=64&epochs=4"
 MIXES = {
-    "steps": [Button("training", "graph=generated-4000&learner=magnn", _step)],
+    "steps": [Button("training", "graph=generated-3000&learner=magnn", _step)],
     "comparisons": [Button("choosing", "graph=generated-5000", partial(_run, ["compare"]))],
     "uploads": [Button("your-graph", "", _upload)],
     "training": [
         Button("training", _LARGEST, _train),
-        Button("training", "graph=generated-4000&learner=magnn&epochs=4", _train),
+        Button("training", "graph=generated-3000&learner=magnn&epochs=4", _train),
         Button("training", "graph=generated-2000&train_width=128&epochs=60", _train),
     ],
 }
@@ -114,9 +114,7 @@ async def crowd(origin: str, buttons: list[Button], duration: float) -> list[str
     counts = Counter((f"/{b.page}?{b.query}", outcomes[n]) for n, b in enumerate(buttons))
     rows = [(*key, str(count)) for key, count in sorted(counts.items())]
     print_table(("pressed on", "at the end", "visitors"), rows, text_columns=2)
-    print_line(
-        f"{len(seconds)} brief runs ended meanwhile, within {max(seconds or [0]):.1f} s each."
-    )
+    print_line(f"{len(seconds)} brief runs ended, the slowest in {max(seconds or [0]):.1f} s.")
     errors = [repr(task.exception()) for task in failed]
     return errors + [error for client in clients for error in client.errors]
 

@@ -18,8 +18,8 @@ from hetviz.scene.value import OF_ANY_GRAPH
 from hetviz.topics.your_graph import file_jobs
 from hetviz.training.limits import in_units
 from hetviz.training.workers.job import Job, Work
-from hetviz.training.workers.pool import Pool
 from live.graphs import is_called
+from live.jobs import FILE_POOL
 from live.visitor import Visitor
 from live.work.store import Item
 from live.work.visitor_graphs import Upload
@@ -29,14 +29,8 @@ _BLINK_SECONDS = 0.7  # what ends within this shows no progress
 _CLICK_SECONDS = 5  # between the two requests that one click on a download button makes
 _BYTES_PER_BYTE, _BYTES_PER_PART = 20, 400  # while reading a file; while writing a node or edge
 
-# Apart from the training pool, so that a file waits for no training and for no import of torch.
-FILE_POOL = Pool(
-    workers=2,
-    modules=[file_jobs.__name__, "hetviz.data.files.pipeline"],
-)
-
-
 Files = list[tuple[str, bytes]]
+Stored = list[tuple[str, str]]  # names and keys, so that a class's files do not stay in memory
 _OPTIONS = TypeAdapter(ReadOptions)
 
 
@@ -44,7 +38,7 @@ class OtherWay(NamedTuple):
     """What a drop of files may have meant instead."""
 
     label: str
-    files: Files
+    files: Stored
     options: ReadOptions | None
     set_aside: Files  # which then stay under “Your work”, still unread
 
@@ -55,6 +49,7 @@ class Errand:
     job: Job[Any]
     options: ReadOptions | None = None  # None for an export
     is_trial: bool = False  # if it fails, the last reading stays
+    size: int = 0  # of the files that it reads
     began: float = field(default_factory=time.monotonic)
 
 
@@ -79,12 +74,18 @@ class Desk:
     _exports: SimpleQueue[Errand | InputError] = field(default_factory=SimpleQueue)
 
     @property
-    def files(self) -> Files:
+    def files(self) -> Stored:
         return self.upload.files if self.upload else []
 
     @property
     def readings(self) -> list[Job[Any]]:
         return [errand.job for errand in list(self.errands) if errand.options is not None]
+
+    @property
+    def waiting_bytes(self) -> int:
+        """Of the files that are held in memory."""
+        aside = way.set_aside if (way := self.other_way) else []
+        return sum(errand.size for errand in list(self.errands)) + _size(aside)
 
     def take(self, files: Files, may_join: bool = True) -> None:
         """They join files that still lack something, and otherwise make a graph of their own."""
@@ -94,40 +95,45 @@ class Desk:
         kept = [file for file in earlier if file[0] not in names]
         if not (may_join and kept) or kept[0][0] == PASTED:
             self._take_up(files, None)
-        elif joins:
-            self._take_up([*kept, *files], options)
-            self._offer(OtherWay("Open only the new files instead", files, None, earlier))
+        elif joins and (aside := self._contents(earlier)):
+            self._take_up([*(file for file in aside if file[0] not in names), *files], options)
+            new = self.files[len(kept) :]
+            self._offer(OtherWay("Open only the new files instead", new, None, aside))
             if self.upload:
                 self._drop(draft)
         else:
             self._take_up(files, None)
             label = f"Add {'it' if len(files) == 1 else 'them'} to “{_title(kept)}” instead"
-            self._offer(OtherWay(label, [*kept, *files], options, []))
+            self._offer(OtherWay(label, [*kept, *self.files], options, []))
 
     def take_other_way(self) -> None:
-        if way := self.other_way:
+        if (way := self.other_way) and (files := self._contents(way.files)):
             mistaken = self.upload if self.is_new else None
-            self._take_up(way.files, way.options, way.set_aside)
+            self._take_up(files, way.options, way.set_aside)
             if self.upload:
                 self._drop(mistaken, most_versions=1)
 
     def take_stored(self, item: Item) -> None:
         """With its corrections, as after a reload."""
         self.clear()
-        try:
-            self.upload = self.visitor.own_graphs.upload_of(item)
-        except InputError as error:
-            self.problem = str(error)
+        self.upload = self.visitor.own_graphs.upload_of(item)
         if self.upload:
             self.read(_OPTIONS.validate_python(self.upload.options or {}))
 
-    def _earlier_files(self) -> tuple[Files, ReadOptions]:
+    def _contents(self, files: Stored) -> Files:
+        """Empty, with the reason as the problem, if one of them has gone."""
+        try:
+            return self.visitor.own_graphs.contents(files)
+        except InputError as error:
+            self.problem = str(error)
+            return []
+
+    def _earlier_files(self) -> tuple[Stored, ReadOptions]:
         """Those on the desk, or after a reload those of the graph that is shown."""
         own_graphs = self.visitor.own_graphs
-        if self.upload is None and (item := own_graphs.item_with(self.visitor.scene.graph)):
-            with suppress(InputError):
-                if upload := own_graphs.upload_of(item):
-                    return upload.files, _OPTIONS.validate_python(upload.options or {})
+        item = None if self.upload else own_graphs.item_with(self.visitor.scene.graph)
+        if upload := item and own_graphs.upload_of(item):
+            return upload.files, _OPTIONS.validate_python(upload.options or {})
         return self.files, self.options
 
     def _offer(self, way: OtherWay) -> None:
@@ -175,15 +181,15 @@ class Desk:
     def read(self, options: ReadOptions, is_trial: bool = False) -> None:
         self._cancel_reading()
         self.problem = ""
-        if not self.files:
+        if not (files := self._contents(self.files)):
             return
-        size = sum(len(data) for _, data in self.files)
+        size = _size(files)
         try:
-            job = self._submit(partial(file_jobs.read, self.files, options), _BYTES_PER_BYTE * size)
+            job = self._submit(partial(file_jobs.read, files, options), _BYTES_PER_BYTE * size)
         except InputError as error:
             self.problem = str(error)
         else:
-            self._begin(Errand(f"Reading {in_units(size)}", job, options, is_trial))
+            self._begin(Errand(f"Reading {in_units(size)}", job, options, is_trial, size))
 
     def choose(self, name: str) -> None:
         """Make every chapter use this graph."""
@@ -293,5 +299,9 @@ class Desk:
             self.errands.remove(errand)
 
 
-def _title(files: Files) -> str:
+def _size(files: Files) -> int:
+    return sum(len(content) for _, content in files)
+
+
+def _title(files: Files | Stored) -> str:
     return listing((PurePath(name).stem for name, _ in files), 3)

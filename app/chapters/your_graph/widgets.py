@@ -8,7 +8,7 @@ from functools import partial
 import streamlit as st
 
 from chapters.your_graph.corrections import corrections
-from chapters.your_graph.desk import FILE_POOL, Desk
+from chapters.your_graph.desk import Desk
 from chapters.your_graph.questions import ask
 from chapters.your_graph.schema import schema
 from hetviz.data.catalog import CATALOG, ask_the_host, download, is_downloaded
@@ -17,6 +17,7 @@ from hetviz.errors import InputError, listing
 from hetviz.figures.html import el
 from live.access import is_shared
 from live.component import redraw_on_change, this_visitor
+from live.jobs import FILE_POOL
 from live.uploads import forget_uploads
 
 _EXAMPLE = "aspirin, treats, headache\naspirin, inhibits, COX-1\nibuprofen, treats, headache"

@@ -49,7 +49,7 @@ class Locker:
         """Add or replace an item. A key stands for its content, so a sound file is written once."""
         files = files or {}
         new = {key: content for key, content in files.items() if not self._holds(key, content)}
-        self._check_room(sum(len(new[key]) for key in new if key not in self.keys(key)))
+        self.check_room(sum(len(new[key]) for key in new if key not in self.keys(key)))
         if (stored := self.item(item.id)) is not None:
             item = replace(item, name=stored.name)  # it may have been renamed meanwhile
         elif len(others := self.items()) >= MOST_ITEMS_OF_WORK:
@@ -78,7 +78,7 @@ class Locker:
             return self.read(key) == content
         return False
 
-    def _check_room(self, more: int) -> None:
+    def check_room(self, more: int) -> None:
         if more and (size := self.size + more) > limits().work:
             raise InputError(
                 f"Your stored work would take {in_units(size)}, and you have room for "

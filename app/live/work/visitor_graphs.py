@@ -23,7 +23,7 @@ IN_MEMORY = 4
 
 class Upload(NamedTuple):
     id: str  # of its item
-    files: list[tuple[str, bytes]]
+    files: list[tuple[str, str]]  # each by its name and its key in the store
     options: Any  # plain data: the corrections with which the files are read
 
 
@@ -61,21 +61,24 @@ class VisitorGraphs:
     def begin_upload(self, title: str, files: Sequence[tuple[str, bytes]]) -> Upload:
         """Files are stored before they are read, which may take long or need an answer."""
         keys = [f"upload-{hashlib.sha256(content).hexdigest()[:24]}" for _, content in files]
-        listed = [[name, key] for (name, _), key in zip(files, keys, strict=True)]
+        named = [(name, key) for (name, _), key in zip(files, keys, strict=True)]
+        listed = list(map(list, named))
         contents = {key: content for key, (_, content) in zip(keys, files, strict=True)}
         for item in self._locker.items("graph"):
             is_unedited = len(item.about["versions"]) <= 1
             if is_unedited and item.about.get("upload", {}).get("files") == listed:
                 self._locker.keep(item, contents)
-                return Upload(item.id, list(files), item.about["upload"]["options"])
+                return Upload(item.id, named, item.about["upload"]["options"])
         about = {"versions": [], "upload": {"files": listed, "options": None}}
-        return Upload(self._locker.keep(Item("graph", title, about), contents).id, [*files], None)
+        return Upload(self._locker.keep(Item("graph", title, about), contents).id, named, None)
 
     def upload_of(self, item: Item) -> Upload | None:
         if (upload := item.about.get("upload")) is None:
             return None
-        files = [(name, self._locker.read(key)) for name, key in upload["files"]]
-        return Upload(item.id, files, upload["options"])
+        return Upload(item.id, [(name, key) for name, key in upload["files"]], upload["options"])
+
+    def contents(self, files: Sequence[tuple[str, str]]) -> list[tuple[str, bytes]]:
+        return [(name, self._locker.read(key)) for name, key in files]
 
     def add(self, graph: Graph, title: str | None = None) -> str:
         if (name := link_name(graph)) not in self.titles():
