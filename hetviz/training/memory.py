@@ -1,5 +1,6 @@
 """How large a run will be, worked out before anything is allocated."""
 
+from hetviz.caching import cached_on_first_argument
 from hetviz.graph import Graph
 from hetviz.models.spec import Load, shapes
 from hetviz.training.features import plan_inputs, wiring_for
@@ -33,6 +34,7 @@ def _counts(graph: Graph, settings: Settings) -> tuple[int, int]:
     return count, composed
 
 
+@cached_on_first_argument(8)  # it counts instances, and pages ask again at every click
 def memory_needed(graph: Graph, settings: Settings) -> int:
     """Bytes, erring high: it assumes that every node can reach a label."""
     parameters, composed = _counts(graph, settings)

@@ -15,12 +15,8 @@ from hetviz.topics.training.classifier_run import ClassifierRun, FollowedClassif
 from hetviz.training.adam import Adam
 from hetviz.training.classifier import Classification, Classifier
 from hetviz.training.loop import Epoch
-from hetviz.training.memory import memory_needed
 from hetviz.training.metapath_report import betas_of
 from hetviz.training.settings import Settings
-
-# Estimating counts the instances, and a page whose run is refused asks again at every click.
-_memory = cached_on_first_argument(8)(memory_needed)
 
 
 @dataclass(frozen=True)
@@ -45,9 +41,6 @@ class BetaRun(ClassifierRun):
 
     def task(self, graph: Graph, settings: Settings) -> Classification:
         return (Classification if self.spares_beta else _DecayingBeta)(graph, settings)
-
-    def memory(self, graph: Graph, settings: Settings) -> int:
-        return _memory(graph, settings)
 
     def watch(self, model: Classifier) -> tuple[float, ...]:
         return tuple(betas_of(model).values())

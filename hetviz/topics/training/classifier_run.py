@@ -13,6 +13,7 @@ from hetviz.explain.projection import Axes, spread_rows
 from hetviz.graph import Graph, Split
 from hetviz.graph.wiring import Rows
 from hetviz.training.classifier import Classification, Classifier, Predictions
+from hetviz.training.limits import LENDER
 from hetviz.training.live_run import Followed, LiveRun
 from hetviz.training.loop import out_of_training
 from hetviz.training.memory import memory_needed
@@ -29,7 +30,10 @@ class Snapshot:
 
     @cached_property
     def predictions(self) -> Predictions:
-        return self.from_worker or self.model.predict()
+        if self.from_worker is not None:
+            return self.from_worker
+        with LENDER.room_for(memory_needed(self.model.graph, self.model.settings)):
+            return self.model.predict()
 
     @cached_property
     def axes(self) -> Axes:
