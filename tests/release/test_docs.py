@@ -1,8 +1,8 @@
 """Every example in the README and under docs/ works.
 
 Python blocks and `hetviz` commands run, in a folder that holds the files they name. A comment
-after `print(…)` is its output. `hetviz train` runs one epoch of one seed. There are three
-exceptions:
+after `print(…)` is its output, as is a message shown below a command. `hetviz train` runs one epoch
+of one seed. There are three exceptions:
 
 - A command that serves, or that names a public dataset, only has to pass the argument parser.
 - A Python block that names a public dataset only has its imports run, and such a link is only read.
@@ -12,8 +12,11 @@ exceptions:
 import ast
 import re
 import shlex
+import sqlite3
 import sys
+import zipfile
 from collections import defaultdict
+from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -37,7 +40,15 @@ LINKS = "source,target\n" + "".join(f"p{n},p{n + 2}\n" for n in range(18))
 FILES = {
     **dict.fromkeys(("nodes.csv", "people.csv", "my-folder/nodes.csv"), PEOPLE),
     **dict.fromkeys(("edges.csv", "links.csv", "my-folder/edges.csv"), LINKS),
+    **dict.fromkeys(("paper_author.txt", "paper_term.txt"), "1\t1\n1\t2\n2\t2\n3\t1\n"),
 }
+RATINGS = "user_id:token\titem_id:token\trating:float\n1\t1\t5\n1\t2\t3\n2\t1\t4\n"
+SHOP = """
+    CREATE TABLE shelves (id INTEGER PRIMARY KEY);
+    CREATE TABLE tools (id INTEGER PRIMARY KEY, shelf REFERENCES shelves);
+    INSERT INTO shelves VALUES (1);
+    INSERT INTO tools VALUES (1, 1), (2, 1);
+"""
 
 
 def blocks(is_python):
@@ -66,6 +77,11 @@ def is_synopsis(line):
 LINES = sorted(set(shell_lines()))
 SPANS = sorted({span.content for path in PAGES for span in inline(path, "code_inline")})
 COMMANDS = [line for line in LINES if re.match(r"hetviz( [a-z-]|$)", line) and " is " not in line]
+REFUSALS = {
+    shown[1]: shown[2].strip()
+    for _, block in blocks(is_python=False)
+    if (shown := re.fullmatch(r"\$ (.*)\n(hetviz: (?s:.*))", block.content))
+}
 
 
 @pytest.fixture
@@ -73,6 +89,10 @@ def folder(tmp_path, monkeypatch):
     for name, text in FILES.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
+    with zipfile.ZipFile(tmp_path / "ml-100k.zip", "w") as archive:
+        archive.writestr("ml-100k/ml-100k.inter", RATINGS)
+    with closing(sqlite3.connect(tmp_path / "shop.sqlite")) as database:
+        database.executescript(SHOP)
     monkeypatch.chdir(tmp_path)
 
 
@@ -112,8 +132,11 @@ def test_a_command_runs(line, folder, monkeypatch, capsys):
         words += ["--epochs", "1", "--seeds", "1"]
     status = cli.main(words)
     output = capsys.readouterr()
-    assert status == 0, output.err
-    assert output.out
+    if refusal := REFUSALS.get(line):
+        assert (status, output.err.strip()) == (2, refusal)
+    else:
+        assert status == 0, output.err
+        assert output.out
 
 
 def test_a_synopsis_names_real_commands_and_options(capsys):
