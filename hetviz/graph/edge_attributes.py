@@ -20,6 +20,16 @@ def is_missing(values: np.ndarray) -> np.ndarray:
     )
 
 
+def as_numbers(values: np.ndarray) -> np.ndarray:
+    """Numbers as they are, and dates as seconds from 1970."""
+    is_date = values.dtype.kind == "M"
+    return (values - np.datetime64(0, "s")) / np.timedelta64(1, "s") if is_date else values
+
+
+def from_seconds(seconds: np.ndarray) -> np.ndarray:
+    return np.asarray(np.round(1000 * seconds.astype(float)).astype(DATES))
+
+
 def as_texts(values: np.ndarray) -> np.ndarray:
     """As a person would write them: `4` and `2024-03-01`, or None for a gap."""
     if values.dtype == object:

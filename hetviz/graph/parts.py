@@ -10,7 +10,7 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 from numpy.typing import ArrayLike, DTypeLike
 
-from hetviz.graph.edge_attributes import DATES, joined_attributes
+from hetviz.graph.edge_attributes import DATES, as_numbers, joined_attributes
 
 
 class Relation(NamedTuple):
@@ -96,7 +96,7 @@ class EdgeSet:
     @cached_property
     def times(self) -> Float[np.ndarray, " edges"] | None:
         """Each edge's time, or NaN if it has none. A date counts seconds from 1970."""
-        return None if self.time is None else _as_time(self.attributes[self.time])
+        return None if self.time is None else as_numbers(self.attributes[self.time])
 
     def kept(self, wanted: Bool[np.ndarray, " edges"]) -> Self:
         return replace(
@@ -129,7 +129,7 @@ class EdgeSet:
             return cls(unpack(keys), undirected)
         parts = None if split is None else np.asarray(split, np.int8)
         columns = {name: _as_attribute(values) for name, values in (attributes or {}).items()}
-        times = None if time is None else _as_time(columns[time])
+        times = None if time is None else as_numbers(columns[time])
         keys, rows = _earliest(keys, [rank for rank in (parts, times) if rank is not None])
         return cls(
             unpack(keys),
@@ -165,11 +165,6 @@ def _as_attribute(values: ArrayLike) -> np.ndarray:
     column = np.asarray(values)
     kinds: dict[str, DTypeLike] = {"M": DATES, "O": object, "U": object}
     return column.astype(kinds.get(column.dtype.kind, np.float64), copy=False)
-
-
-def _as_time(values: np.ndarray) -> Float[np.ndarray, " edges"]:
-    is_date = values.dtype.kind == "M"
-    return (values - np.datetime64(0, "s")) / np.timedelta64(1, "s") if is_date else values
 
 
 def _earliest(keys: np.ndarray, ranks: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

@@ -5,18 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from hetviz.errors import InputError, listing
-from hetviz.graph import EdgeSet, Graph, Relation, Split
-from hetviz.graph.parts import pack
+from hetviz.errors import InputError
+from hetviz.graph import Graph, Relation
 from hetviz.interop.headings import ABOUT
-from hetviz.interop.pyg_nodes import MASKS, as_array, node_set, node_values
+from hetviz.interop.pyg_edges import edge_index, edge_set, edge_values
+from hetviz.interop.pyg_nodes import node_set, node_values
 
 
 def to_pyg(graph: Graph, inverses: bool = False) -> Any:
     """A `HeteroData` whose edges are the arrows that carry messages, so undirected ones twice.
 
     The default label becomes `y`, numbering `classes`, with -1 for a node that has none.
-    An attribute `split` becomes `train_mask`, `val_mask` and `test_mask`.
+    An attribute `split` becomes `train_mask`, `val_mask` and `test_mask`. Edges' numbers and
+    dates become a float64 tensor each, and their times `time`. Their text is left out.
 
     With `inverses`, every relation's inverse is an edge type too.
 
@@ -38,33 +39,17 @@ def to_pyg(graph: Graph, inverses: bool = False) -> Any:
         for name, value in node_values(nodes, label).items():
             data[kind][name] = torch.tensor(value) if isinstance(value, np.ndarray) else value
     for relation, index in graph.wiring(inverses).edges.items():
-        store = data[tuple(relation)]
-        store.edge_index = torch.tensor(index)
-        if relation not in graph.edges:
-            store.generated = True
-        elif graph.edges[relation].undirected:
-            store.undirected = True
-        if (split := _split_of_arrows(graph, relation, index)) is not None:
-            store.update({mask: torch.tensor(split == part) for mask, part in MASKS.items()})
+        for name, value in edge_values(graph, relation, index).items():
+            is_array = isinstance(value, np.ndarray)
+            data[tuple(relation)][name] = torch.tensor(value) if is_array else value
     return data
-
-
-def _split_of_arrows(graph: Graph, relation: Relation, index: np.ndarray) -> np.ndarray | None:
-    """Both directions of an edge are in its split, so that none leaks into training."""
-    if relation not in graph.edges:
-        relation, index = graph.reverse[relation], index[::-1]
-    edges = graph.edges[relation]
-    if edges.split is None:
-        return None
-    if graph.reverse[relation] == relation:
-        index = np.sort(index, axis=0)
-    return np.asarray(edges.split[pack(*edges.edge_index).searchsorted(pack(*index))])
 
 
 def from_pyg(data: Any) -> Graph:
     """`x` gives features, `pos` positions, `y` the label, and other values per node attributes.
 
-    A `y` of -1 is no label, and node masks become the attribute `split`.
+    A `y` of -1 is no label, and node masks become the attribute `split`. Numbers per edge become
+    edge attributes, and `time` the edges' time.
 
     >>> hetviz.from_pyg(hetviz.to_pyg(hetviz.load("academic")))
     <Graph academic: 20 nodes, 31 edges>
@@ -79,7 +64,7 @@ def from_pyg(data: Any) -> Graph:
     labels = dict([described.label] if described and described.label else [])
     notes: list[str] = []
     stores = {Relation(*triple): store for triple, store in data.edge_items()}
-    indexes = {relation: _edge_index(relation, store) for relation, store in stores.items()}
+    indexes = {relation: edge_index(relation, store) for relation, store in stores.items()}
     reached: dict[str, int] = {}
     for relation, index in indexes.items():
         for kind, rows in zip((relation.source, relation.target), index, strict=True):
@@ -100,8 +85,9 @@ def from_pyg(data: Any) -> Graph:
             labels.get(kind),
             notes,
         )
+    known = {each.relation: each for each in described.relations} if described else {}
     edges = {
-        relation: _edge_set(relation, store, indexes[relation], notes)
+        relation: edge_set(relation, store, indexes[relation], known.get(relation), notes)
         for relation, store in stores.items()
         if "generated" not in store
     }
@@ -109,27 +95,3 @@ def from_pyg(data: Any) -> Graph:
     graph = Graph("graph", nodes, edges, notes=tuple(notes), label=label)
     graph = restored(graph, about) if about else graph
     return replace(graph, label=graph.label or label)
-
-
-def _edge_index(relation: Relation, store: Any) -> np.ndarray:
-    index = as_array(store.get("edge_index", ()))
-    if index.ndim != 2 or len(index) != 2 or (index < 0).any():
-        raise InputError(f"{tuple(relation)} needs an edge_index of shape [2, edges], from 0 up.")
-    return index.astype(np.int64)
-
-
-def _edge_set(relation: Relation, store: Any, index: np.ndarray, notes: list[str]) -> EdgeSet:
-    masks = {name: as_array(store[name]).astype(bool) for name in MASKS if name in store}
-    masks = {name: mask for name, mask in masks.items() if mask.shape == index[0].shape}
-    split = None
-    if masks:
-        split = np.select(list(masks.values()), [MASKS[name] for name in masks], Split.TRAIN)
-        if outside := int((~np.any(list(masks.values()), axis=0)).sum()):
-            notes.append(f"{outside:,} edge(s) of {relation.name} in no mask are training edges.")
-    undirected = bool(store.get("undirected"))
-    edges = EdgeSet.merged(relation, index[0], index[1], undirected=undirected, split=split)
-    if repeats := index.shape[1] - len(EdgeSet.merged(relation, index[0], index[1])):
-        notes.append(f"Merged {repeats:,} duplicate edge(s) of {relation.name}.")
-    if skipped := sorted(set(store.keys()) - {"edge_index", "undirected", *masks}):
-        notes.append(f"Skipped the edge attribute(s) {listing(skipped)} of {relation.name}.")
-    return edges

@@ -110,7 +110,7 @@ def _looked_up(
 
 
 def _columns(kind: str, values: dict[str, Any], size: int, notes: list[str]) -> dict[str, Cells]:
-    from hetviz.data.files.table import as_text
+    from hetviz.data.files.text import as_text
 
     texts, skipped = {}, []
     for name, value in values.items():

@@ -58,7 +58,8 @@ def test_plain_hetero_data():
     graph = from_pyg(data)
     assert triples(graph) == {("0", "writes", "1"), ("2", "writes", "0")}
     assert (graph.label, graph.nodes["paper"].attributes["y"]) == (("paper", "y"), ("1", "0"))
-    assert noted(graph, "edge_attr") and noted(graph, "1 duplicate")
+    assert noted(graph, "1 duplicate")
+    assert graph.edges["author", "writes", "paper"].attributes["edge_attr"].tolist() == [1, 1]
 
 
 def test_pyg_gets_both_directions_of_an_undirected_edge_in_one_split():

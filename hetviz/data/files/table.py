@@ -12,8 +12,7 @@ from jaxtyping import Bool, Int
 from hetviz.data.files.coding import coded
 from hetviz.data.files.options import NO_OPTIONS, ColumnRole, Kind, ReadOptions
 from hetviz.data.files.questions import Answer, Asked, Question
-from hetviz.data.files.text import as_text as as_text
-from hetviz.data.files.text import distinct_names, tidy
+from hetviz.data.files.text import as_text, distinct_names, tidy
 from hetviz.graph import Relation
 
 _SHOWN, _SAMPLE = 5, 1000  # rows
