@@ -45,6 +45,7 @@ PEERS = frozenset({
     "friend", "follower", "followee", "followed", "following", "manager", "parent", "child",
     "neighbor", "neighbour", "citing", "cited", "sender", "receiver", "recipient", "other",
     "boss", "supervisor", "reports", "mother", "father", "spouse", "pid", "mgr", "reply",
+    "mentor", "referrer", "predecessor", "successor", "prerequisite",
 })  # fmt: skip
 END_WORDS = frozenset({"source", "target", "src", "dst", "from", "to", "head", "tail", "subject"})
 VECTOR = re.compile(r"\[[-+.\deE,;\s]+\]|(?=.*\.)[-+.\deE]+([,;\s]+[-+.\deE]+)+")
@@ -283,14 +284,21 @@ def names_an_end(heading: str) -> bool:
     return not marks.isdisjoint(words(heading))
 
 
+def is_pointer(heading: str) -> bool:
+    """Such as `manager`, `reports_to`, `isPartOf`, `created_by` or `replyOfPost`."""
+    first, *rest = words(heading) or ("",)
+    if first in PEERS and (rest in ([], ["to"]) or rest[0] == "of"):
+        return True
+    return rest[-1:] in (["of"], ["by"]) and first not in ("cited", "as", "out")
+
+
 @lru_cache(50_000)
 def may_measure(heading: str) -> bool:
     """Whether numbers under this heading would make a fair feature."""
     parts = words(heading)
     if not parts or parts == ("y",) or is_key(heading) or is_row_number(heading):
         return False
-    is_pointer = parts[0] in PEERS and parts[1:] in ((), ("to",))
-    return not is_pointer and _NOT_MEASUREMENTS.isdisjoint({parts[0], parts[-1]})
+    return not is_pointer(heading) and _NOT_MEASUREMENTS.isdisjoint({parts[0], parts[-1]})
 
 
 def header_score(row: Sequence[str]) -> int:

@@ -42,6 +42,8 @@ class ColumnRole(StrEnum):
     SKIP = "skip"
 
 
+ENDS = (ColumnRole.SOURCE, ColumnRole.TARGET)
+END_COLUMNS = {end.value: end for end in ENDS}  # for a table whose headings are those words
 NODE_ROLES = (
     ColumnRole.ID,
     ColumnRole.NAME,

@@ -116,6 +116,10 @@ class FileTable:
     def columns_with(self, *roles: ColumnRole) -> list[str]:
         return [column for column, held in self.roles.items() if held in roles]
 
+    def linked_columns(self) -> set[str]:
+        """With the parts of a key of several columns, which was given one more, named `a+b`."""
+        return {part for column in self.links for part in (column, *column.split("+"))}
+
     def cells_with(self, role: ColumnRole) -> Cells:
         """The column with this role, or empty cells."""
         column = self.column_with(role)

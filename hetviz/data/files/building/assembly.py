@@ -13,14 +13,13 @@ from hetviz.data.files.building.groups import groups_of
 from hetviz.data.files.building.links import link_edges
 from hetviz.data.files.building.node_sets import node_sets
 from hetviz.data.files.building.nodes import Register, register_nodes, type_cells, types_in_ids
-from hetviz.data.files.building.spelling import drop_points, unify
-from hetviz.data.files.options import ColumnRole, Kind
+from hetviz.data.files.building.spelling import drop_points, note_gaps, unify
+from hetviz.data.files.options import ENDS, ColumnRole, Kind
 from hetviz.data.files.table import Cells, FileTable
 from hetviz.errors import InputError, listing, unknown
 from hetviz.graph import Graph
 
 NO_RELATION = "edge"
-_ENDS = (ColumnRole.SOURCE, ColumnRole.TARGET)
 
 
 def assemble(name: str, tables: Sequence[FileTable], notes: list[str]) -> Graph:
@@ -54,12 +53,13 @@ def _numbered(tables: Sequence[FileTable], notes: list[str]) -> tuple[Register, 
     edge_tables = sorted((table for table in tables if table.kind is Kind.EDGES), key=_lacks_types)
     limits.EDGES.check(sum(map(len, edge_tables)), "The graph")
     drop_points(node_tables + edge_tables)
+    note_gaps(edge_tables)
     for table in edge_tables:
         edge_values.apply_filters(table)
-        table.release(*table.columns_with(*_ENDS, ColumnRole.RELATION), keeps_cells=True)
+        table.release(*table.columns_with(*ENDS, ColumnRole.RELATION), keeps_cells=True)
     typed = [(table, type_cells(table)) for table in node_tables]
     has_types = any(any(cells.values) for _, cells in typed)
-    typed += [(t, _end_types(t, end, has_types)) for t in edge_tables for end in _ENDS]
+    typed += [(t, _end_types(t, end, has_types)) for t in edge_tables for end in ENDS]
     types = unify(typed, "node types", notes)
     relations = unify([(table, _relations(table)) for table in edge_tables], "relations", notes)
 
@@ -93,7 +93,7 @@ def _lacks_types(table: FileTable) -> bool:
         table.options.source_type
         or table.options.target_type
         or table.columns_with(ColumnRole.SOURCE_TYPE, ColumnRole.TARGET_TYPE)
-        or any(h.noun(column) for column in table.columns_with(*_ENDS) if table.header)
+        or any(h.noun(column) for column in table.columns_with(*ENDS) if table.header)
     )
 
 
@@ -143,9 +143,9 @@ def _batches(
     time = table.column_with(ColumnRole.TIME)
     sources, targets = [
         endpoints.numbers(table, end, kind, relations)
-        for end, kind in zip(_ENDS, types, strict=True)
+        for end, kind in zip(ENDS, types, strict=True)
     ]
-    table.release(*table.columns_with(*_ENDS))
+    table.release(*table.columns_with(*ENDS))
     undirected, split, attributes = _undirected(table, relations), _split(table, is_split), {}
     for column in table.columns_with(ColumnRole.ATTRIBUTE, ColumnRole.TIME):
         attributes[edge_values.attribute_name(column)] = edge_values.edge_values(table, column)

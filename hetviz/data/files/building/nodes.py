@@ -111,6 +111,9 @@ def type_cells(table: FileTable) -> Cells:
         table.note(f"node types come from column {column!r}.")
     is_list = h.squeezed(column) == "labels"  # Neo4j's GraphML writes ":Person:Actor"
     names = [v.lstrip(":").replace(":", ";") if is_list else v for v in cells.values]
+    if not table.exact:  # several labels are a set, which Neo4j and KGX list in any order
+        first: dict[frozenset[str], str] = {}
+        names = [first.setdefault(frozenset(re.split("[;|]", name)), name) for name in names]
     return cells.renamed([name or space for name in names])
 
 
@@ -155,7 +158,10 @@ def register_nodes(
                 zip(table.cells("id").texts(), numbers.tolist(), strict=True)
             )
         if names := table.column_with(ColumnRole.NAME):
-            register.add_names(numbers, table.cells(names).texts())
+            # In one table of all types, people may have a name and films a title.
+            titles = [c for c in table.columns_with(ColumnRole.ATTRIBUTE) if c.lower() == "title"]
+            for column in (names, *(titles if len(cells.values) > 1 else ())):
+                register.add_names(numbers, table.cells(column).texts())
         if (repeats := len(table) - (len(register.ids) - before)) and not table.partial:
             table.note(f"merged {repeats:,} row(s) into earlier nodes of the same type and id.")
     if missing == NO_TYPE and (untyped := len(register.numbers.get(NO_TYPE, ()))):

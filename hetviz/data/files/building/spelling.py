@@ -8,8 +8,8 @@ from itertools import chain
 
 import numpy as np
 
-from hetviz.data.files.numbers import NULL_KEYS
-from hetviz.data.files.options import ColumnRole
+from hetviz.data.files.numbers import MISSING, NULL_KEYS, looks_whole
+from hetviz.data.files.options import ENDS, ColumnRole
 from hetviz.data.files.table import Cells, FileTable
 from hetviz.errors import listing
 
@@ -64,6 +64,17 @@ def drop_points(tables: Sequence[FileTable]) -> None:
         short = cells.renamed([value.removesuffix(".0") for value in cells.values])
         table.set_columns(table.columns | {column: short.array()})
         table.note(f"column {column!r} writes ids such as 7 as 7.0; took them as whole numbers.")
+
+
+def note_gaps(tables: Sequence[FileTable]) -> None:
+    """`NA` is an id like any other, as Namibia's is. Among numbers, that is worth a word."""
+    for table in tables:
+        for column in filter(table.is_text, table.columns_with(*ENDS)):
+            if looks_whole(table, column) and column not in table.links:
+                for gap in sorted(
+                    MISSING.intersection(map(str.casefold, table.cells(column).values)) - {""}
+                ):
+                    table.note(f"{gap!r} among the numbers of {column!r} was taken as an id.")
 
 
 def _is_typed(table: FileTable) -> bool:

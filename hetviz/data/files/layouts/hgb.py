@@ -104,7 +104,8 @@ def _names(text: str) -> _Names:
     with suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):
         info = json.loads(text[: limits.MEGABYTE])
         types, links = info["node.dat"], info["link.dat"]
-        names.types.update((k, str(v)) for k, v in types.get("node type", types).items())
+        for number, name in types.get("node type", types).items():
+            names.types[number] = str(name[0] if isinstance(name, list) and name else name)
         names.relations.update(
             (k, str(v["meaning"])) for k, v in links.get("link type", links).items()
         )

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from hetviz.data.files import headings as h
 from hetviz.data.files.layouts.folder import Folder, stated
-from hetviz.data.files.options import ColumnRole, Kind
+from hetviz.data.files.options import ENDS, Kind
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError
@@ -52,7 +52,7 @@ def tables(folder: Folder) -> Iterator[FileTable]:
         columns = sorted(table.columns, key=lambda c: (not h.is_key(c), h.names_a_time(c)))
         if len(columns) > 1 and h.same_noun(h.key_noun(columns[1]), source) and source != target:
             columns[:2] = columns[1::-1]
-        ends = dict(zip(columns, (ColumnRole.SOURCE, ColumnRole.TARGET), strict=False))
+        ends = dict(zip(columns, ENDS, strict=False))
         yield stated(
             table, Kind.EDGES, ends, relation=words[1], source_type=source, target_type=target
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from hetviz.data.files import limits
 from hetviz.data.files.layouts.folder import Folder, matching, named, pairs, stated, translated
-from hetviz.data.files.options import ColumnRole, Kind
+from hetviz.data.files.options import END_COLUMNS, ColumnRole, Kind
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable, row_numbers, text_array
 from hetviz.errors import InputError
@@ -41,9 +41,11 @@ def tables(folder: Folder) -> Iterator[FileTable]:
         for part in folder.all(rf"{re.escape(str(file.path.parent / 'edge'))}[-_][^/]*\.csv"):
             _add(table, part.path.stem[5:], folder.table(part, ","), ColumnRole.ATTRIBUTE)
         table.roles.pop("year", None)  # which is then found to be the time
-        ends = {"source": ColumnRole.SOURCE, "target": ColumnRole.TARGET}
+        ends = dict(END_COLUMNS)
         if not is_typed and "reltype" in table.columns and len(table.cells("reltype").values) > 1:
             ends["reltype"], relation = ColumnRole.RELATION, ""
+        elif "reltype" in table.columns:  # only the number of the file's one relation
+            ends["reltype"] = ColumnRole.SKIP
         table.title = ""
         yield stated(
             table,
@@ -53,7 +55,7 @@ def tables(folder: Folder) -> Iterator[FileTable]:
             source_type=source,
             target_type=target,
         )
-    folder.pass_over(r"(num-edge-list|triplet-type-list|nodetype-has-\w+)\.csv")
+    folder.pass_over(r"(num-edge-list|triplet-type-list|nodetype-has-\w+|relidx2relname)\.csv")
 
 
 def _nodes(folder: Folder, mark: File, kind: str, size: int) -> FileTable:
@@ -70,8 +72,11 @@ def _nodes(folder: Folder, mark: File, kind: str, size: int) -> FileTable:
         )
     if "label" in table.columns:
         table.label = "label"
+        translated(table, "label", {"nan": "", "-1": ""})  # a node without a label
         for file in folder.all(r"labelidx2[^/]*\.csv")[:1]:
             translated(table, "label", pairs(folder.table(file, ",", header=True)))
+    elif "label[0]" in table.columns:
+        table.note("its nodes have several labels each. Choose one as the attribute to predict.")
     for file in folder.all(
         rf"{re.escape(kind)}_entidx2[^/]*\.csv" if kind else r"nodeidx2[^/]*\.csv"
     )[:1]:

@@ -12,7 +12,7 @@ NAME = "OpenKE"
 
 
 def marks(files: Sequence[File]) -> list[File]:
-    return [f for f in matching(files, r"(train|triple|valid|test)2id\.txt") if _has_count(f)]
+    return [f for f in matching(files, r"(train|triple|valid|test)2id\.txt") if _count(f)]
 
 
 def tables(folder: Folder) -> Iterator[FileTable]:
@@ -31,9 +31,13 @@ def tables(folder: Folder) -> Iterator[FileTable]:
             yield stated(table, Kind.EDGES, roles, source_type="entity", target_type="entity")
 
 
-def _has_count(file: File) -> bool:
-    return re.match(rb"(\xef\xbb\xbf)?\d+[ \t]*([\r\n]|$)", file.start) is not None
+def _count(file: File) -> bytes:
+    found = re.match(rb"(?:\xef\xbb\xbf)?(\d{1,18})[ \t]*([\r\n]|$)", file.start)
+    return found[1] if found else b""
 
 
 def _table(folder: Folder, file: File) -> FileTable:
-    return folder.table(file, "\t" if b"\t" in file.start else " ", skip=int(_has_count(file)))
+    table = folder.table(file, "\t" if b"\t" in file.start else " ", skip=int(bool(_count(file))))
+    if (count := _count(file)) and int(count) != len(table):
+        table.note(f"its first line promises {int(count):,} rows, and it has {len(table):,}.")
+    return table

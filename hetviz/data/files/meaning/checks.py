@@ -10,12 +10,11 @@ from hetviz.data.files.meaning import shapes
 from hetviz.data.files.meaning.chosen import by_column, chosen_roles
 from hetviz.data.files.meaning.owners import Owner
 from hetviz.data.files.numbers import looks_numeric, looks_whole
-from hetviz.data.files.options import ColumnRole, Kind
+from hetviz.data.files.options import ENDS, ColumnRole, Kind
 from hetviz.data.files.questions import Answer
 from hetviz.data.files.table import FileTable, Link, row_numbers
 from hetviz.errors import InputError, listing
 
-_ENDS = (ColumnRole.SOURCE, ColumnRole.TARGET)
 _MOST_FEATURES = 64  # more are a vector, and no keys
 _MOST_SUGGESTED = 6  # columns to turn into nodes
 # Keys to people often name the part that they play, as `reviewer_id` does.
@@ -40,8 +39,8 @@ def check_tables(tables: Sequence[FileTable]) -> None:
 
 
 def _check_blank_ends(table: FileTable) -> None:
-    source, target = (table.cells_with(end) for end in _ENDS)
-    for end, cells in zip(_ENDS, (source, target), strict=True):
+    source, target = (table.cells_with(end) for end in ENDS)
+    for end, cells in zip(ENDS, (source, target), strict=True):
         if not any(cells.values):
             raise InputError(
                 f"{table.name}: its {end} column, {table.column_with(end)!r}, is empty, so it has "
@@ -68,7 +67,7 @@ def _check_blank_ends(table: FileTable) -> None:
 
 def _check_lists_of_ends(table: FileTable, owners: Sequence[Owner]) -> None:
     told = by_column(table, table.options.separators)
-    for column in table.columns_with(*_ENDS):
+    for column in table.columns_with(*ENDS):
         if column in told:
             shapes.row_per_entry(table, column, re.escape(told[column]))
         elif (
@@ -93,7 +92,7 @@ def _listing_cell(table: FileTable, column: str, owners: Sequence[Owner]) -> tup
     lists = {v: parts for v in values[:2000] if len(parts := shapes.entries(v, separator)) > 1}
     if not lists or any(owner.share_of([*lists]) > 0.5 for owner in owners):
         return None
-    known = {v for end in table.columns_with(*_ENDS) for v in table.cells(end).values}
+    known = {v for end in table.columns_with(*ENDS) for v in table.cells(end).values}
     known = known.union(*(owner.ids for owner in owners))
     parts = [part for each in lists.values() for part in each]
     recurring = sum(part in known for part in parts) + len(parts) - len({*parts})
@@ -105,7 +104,7 @@ def _listing_cell(table: FileTable, column: str, owners: Sequence[Owner]) -> tup
 
 def _check_merged_rows(table: FileTable) -> None:
     """A log of events has two keys, as a table of edges has, but its rows are no mere repeats."""
-    ends = table.columns_with(*_ENDS)
+    ends = table.columns_with(*ENDS)
     if not table.guessed or not table.links or not table.column_with(ColumnRole.ATTRIBUTE):
         return
     if table.options.split_by or table.column_with(ColumnRole.RELATION):
@@ -197,7 +196,7 @@ def _check_ends_are_listed(edges: Sequence[FileTable], owners: Sequence[Owner]) 
     owners = [owner for owner in owners if not owner.table.partial]
     if not owners or any(table.links or not table.guessed for table in edges):
         return
-    ends = {v for table in edges for end in _ENDS for v in table.cells_with(end).values[:2000]}
+    ends = {v for table in edges for end in ENDS for v in table.cells_with(end).values[:2000]}
     ends |= {value[:-2] if value.endswith(".0") else f"{value}.0" for value in ends}
     for table in (owner.table for owner in owners):
         if any(

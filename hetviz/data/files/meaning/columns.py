@@ -13,7 +13,7 @@ from hetviz.data.files.numbers import (
     looks_numeric,
     vector_columns,
 )
-from hetviz.data.files.options import EDGE_ROLES, NODE_ROLES, REPEATABLE, ColumnRole, Kind
+from hetviz.data.files.options import EDGE_ROLES, ENDS, NODE_ROLES, REPEATABLE, ColumnRole, Kind
 from hetviz.data.files.table import FileTable, text_array
 from hetviz.errors import InputError, listing
 
@@ -51,9 +51,7 @@ def id_column(table: FileTable) -> str | None:
 def _likely_ends(table: FileTable) -> list[str]:
     columns = [] if table.kind is Kind.NODES else list(table.columns)[:100]
     roles = table.roles if table.column_with(ColumnRole.SOURCE) else h.end_roles(columns)
-    named = [
-        column for column, role in roles.items() if role in (ColumnRole.SOURCE, ColumnRole.TARGET)
-    ]
+    named = [column for column, role in roles.items() if role in ENDS]
     return named or (columns[:3] if table.kind is Kind.EDGES else [])
 
 
@@ -158,17 +156,20 @@ def _split_from_masks(table: FileTable, role: ColumnRole) -> None:
     masks = [c for c in _free(table) if h.words(c)[1:] == ("mask",) and h.words(c)[0] in h.SPLITS]
     if not masks or h.first_of(["split"], table.columns):
         return
-    parts = np.full(len(table), "", object)
-    for column in sorted(masks, key=lambda column: -h.SPLITS[h.words(column)[0]]):
+    parts, uses = np.full(len(table), "", object), np.zeros(len(table), int)
+    for column in sorted(masks, key=lambda column: h.SPLITS[h.words(column)[0]]):
         cells = table.cells(column)
         is_set = np.array([h.BOOLEANS.get(value.casefold(), False) for value in cells.values], bool)
         parts[is_set[cells.codes]] = h.SPLITS[h.words(column)[0]].name.lower()
+        uses += is_set[cells.codes]
         table.roles[column] = ColumnRole.SKIP
+    if shared := (uses > 1).sum():
+        table.note(f"{shared:,} row(s) are in several masks, and are not trained on.")
     table.add_column("split", text_array(parts), role)
 
 
 def edge_roles(table: FileTable) -> None:
-    for role in (ColumnRole.SOURCE, ColumnRole.TARGET):
+    for role in ENDS:
         if not table.column_with(role):
             raise InputError(
                 f"{table.name}: which column is the {role}? Give that role to one of "

@@ -10,7 +10,7 @@ from hetviz.data.files.meaning import shapes
 from hetviz.data.files.meaning.chosen import chosen_roles
 from hetviz.data.files.meaning.id_ranges import is_one_of_a_set, types_of_ends
 from hetviz.data.files.numbers import is_plain_number, looks_numeric, looks_whole
-from hetviz.data.files.options import ColumnRole, Kind
+from hetviz.data.files.options import ENDS, ColumnRole, Kind
 from hetviz.data.files.questions import Answer
 from hetviz.data.files.readers.grid import settle_header
 from hetviz.data.files.sources import PASTED
@@ -18,13 +18,12 @@ from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError, listing
 
 _ENOUGH_ROWS = 20  # in fewer, counts of distinct values say little
-_PAIR = (ColumnRole.SOURCE, ColumnRole.TARGET)
 _ORDERS = {
     Answer.TRIPLES: (ColumnRole.SOURCE, ColumnRole.RELATION, ColumnRole.TARGET),
-    Answer.RELATION_FIRST: (ColumnRole.RELATION, *_PAIR),
-    Answer.RELATION_LAST: (*_PAIR, ColumnRole.RELATION),
-    Answer.PAIRS: _PAIR,
-    Answer.RATINGS: _PAIR,
+    Answer.RELATION_FIRST: (ColumnRole.RELATION, *ENDS),
+    Answer.RELATION_LAST: (*ENDS, ColumnRole.RELATION),
+    Answer.PAIRS: ENDS,
+    Answer.RATINGS: ENDS,
 }
 _MEANINGS = {
     Answer.TRIPLES: "A row starts with a source, a relation and a target.",
@@ -77,9 +76,9 @@ def _is_like_other_rows(table: FileTable) -> bool:
 
 def headless_roles(table: FileTable, tables: Sequence[FileTable]) -> dict[str, ColumnRole]:
     columns, chosen = list(table.columns), chosen_roles(table)
-    if {*_PAIR, ColumnRole.RELATION} & {*chosen.values()}:
+    if {*ENDS, ColumnRole.RELATION} & {*chosen.values()}:
         free = [column for column in columns if column not in chosen]
-        usual = _ORDERS[Answer.TRIPLES] if len(columns) == 3 else _PAIR
+        usual = _ORDERS[Answer.TRIPLES] if len(columns) == 3 else ENDS
         return dict(zip(free, (r for r in usual if r not in chosen.values()), strict=False))
     if table.kind is None and len(columns) == 1:
         if table.optional:
@@ -217,7 +216,7 @@ def _plain_order(table: FileTable) -> Answer | None:
     first, middle, last = _distinct(table)
     outer, numeric = len(first & last), all(map(is_plain_number, last))
     chains = not first.isdisjoint(middle) and not outer and len(last) < len(middle)
-    if chains and not numeric:
+    if chains and not numeric and not _is_remarked(table):
         return Answer.RELATION_LAST
     # Relations are few and repeat; nodes are many, and turn up in two columns.
     shares_nodes = max(len(first & middle), len(middle & last)) > 2 * outer
@@ -225,10 +224,20 @@ def _plain_order(table: FileTable) -> Answer | None:
     is_many = len(table) >= _ENOUGH_ROWS and len(middle) > 3 * min(len(first), len(last))
     is_counted = all(map(str.isdigit, middle)) and len(middle) >= min(len(first), len(last)) > 0
     holds_nodes = shares_nodes or (is_varied and not outer) or (is_many and (numeric or not outer))
-    if not (chains if table.name == PASTED else holds_nodes or is_counted):
+    if not (chains if table.name == PASTED else holds_nodes or is_counted or _is_remarked(table)):
         return Answer.TRIPLES
     is_weighted = numeric and any("." in value for value in last) and not _are_ratings(last)
     return Answer.PAIRS if is_weighted and (shares_nodes or is_many) else None
+
+
+def _is_remarked(table: FileTable) -> bool:
+    """Whether it looks like pairs with a further column: text after two numbers, or few values."""
+    first, middle, last = list(table.columns)[:3]
+    if table.name == PASTED:
+        return False
+    if looks_whole(table, first) and looks_whole(table, middle):
+        return not looks_numeric(table, last)
+    return len(table.sample(last)) <= 1 and len(table.sample(middle)) > 2
 
 
 def _are_ratings(values: set[str]) -> bool:
@@ -266,6 +275,8 @@ def _likely_order(table: FileTable) -> Answer:
         return Answer.NEIGHBOURS
     if len(names) > 4 and len(first) == len(table):
         return Answer.ROWS
+    if len(names) == 3 and _is_remarked(table):
+        return Answer.RELATION_LAST if 1 < len(third) <= len(table) / 2 else Answer.PAIRS
     is_ranked = len(first) < min(len(middle), len(third))
     if _are_ratings(third) and not (is_ranked and len(names) == 3 and len(middle & third) > 5):
         return Answer.RATINGS

@@ -11,10 +11,9 @@ from hetviz.data.files.meaning.chosen import chosen_roles
 from hetviz.data.files.meaning.owners import MOST_COLUMNS, Owner, key_candidates, owners_of
 from hetviz.data.files.meaning.references import reference
 from hetviz.data.files.numbers import looks_numeric
-from hetviz.data.files.options import ColumnRole, Kind
+from hetviz.data.files.options import ENDS, ColumnRole, Kind
 from hetviz.data.files.table import FileTable, Link, row_numbers
 
-_ENDS = (ColumnRole.SOURCE, ColumnRole.TARGET)
 _ENOUGH_ROWS = 20  # in fewer, a key may happen not to repeat
 
 
@@ -25,8 +24,11 @@ def find_keys(tables: Sequence[FileTable]) -> None:
     owners = owners_of(plain)
     keys = {owner.table: owner.key for owner in owners if owner.is_primary}
     makes_types = not has_edges and not any(table.links for table in plain)
-    for table in (table for table in plain if not table.links):
-        _infer_links(table, keys.get(table), owners, makes_types)
+    for table in plain:
+        if table.links:
+            _add_undeclared(table, keys.get(table), owners)
+        else:
+            _infer_links(table, keys.get(table), owners, makes_types)
     pointed = {link.table for table in plain for link in table.links.values()}
     for table in (table for table in plain if table.links or table in pointed):
         _settle(table, keys.get(table), table in pointed)
@@ -58,11 +60,21 @@ def _is_plain(table: FileTable, has_edges: bool) -> bool:
     if table.roles or table.header is False or not len(table):
         return False
     if table.kind is Kind.EDGES:
-        is_chosen = {*_ENDS} & {*chosen_roles(table).values()}
+        is_chosen = {*ENDS} & {*chosen_roles(table).values()}
         return not is_chosen and not h.end_roles(table.columns)
     # Beside lists of edges, nodes.csv is a list of nodes and nothing more.
     is_list = has_edges and not (table.guessed and h.own_name(table.title))
     return bool(table.links) or not (is_list or _lists_edges(table))
+
+
+def _add_undeclared(table: FileTable, key: str | None, owners: list[Owner]) -> None:
+    """A table may declare only some of its keys. Others must name a table, and hold its ids."""
+    taken = {key, *table.linked_columns()}
+    for column, owner in product(key_candidates(table), owners):
+        is_named = owner.is_primary and h.same_noun(h.key_noun(column, weak=True), owner.noun)
+        if column not in taken and is_named and owner.share_of(table.sample(column)) == 1:
+            table.links[column] = Link(table=owner.table, separator="")
+            table.note(f"took {column!r} as a key to {owner.table.title}, though none is declared.")
 
 
 def _infer_links(table: FileTable, key: str | None, owners: list[Owner], makes_types: bool) -> None:
@@ -101,8 +113,7 @@ def _settle(table: FileTable, key: str | None, is_pointed_to: bool) -> None:
         for c in table.columns
         if c in table.links and chosen.get(c, ColumnRole.LINK) is ColumnRole.LINK
     ]
-    # A key of several columns was given one more, named `a+b`.
-    parts = {part for column in links for part in column.split("+")}.intersection(table.columns)
+    parts = {part for c in links for part in c.split("+")}.intersection(table.columns)
     rest = [
         column
         for column in table.columns
@@ -128,10 +139,10 @@ def _settle(table: FileTable, key: str | None, is_pointed_to: bool) -> None:
 
 def _ends_of_pairs(key: str | None, links: list[str], rest: list[str]) -> dict[str, ColumnRole]:
     """Empty if the rows of a table with two links are things in their own right."""
-    ends = {column: role for column, role in h.end_roles(links).items() if role in _ENDS}
+    ends = {column: role for column, role in h.end_roles(links).items() if role in ENDS}
     has_bare_id = key is not None and h.is_generic(key) and not rest
     if key is None or has_bare_id or (ends and not any(map(h.is_name, rest))):
-        return ends or dict(zip(links, _ENDS, strict=True))
+        return ends or dict(zip(links, ENDS, strict=True))
     return {}
 
 

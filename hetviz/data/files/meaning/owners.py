@@ -143,6 +143,8 @@ def _own_key(table: FileTable, nouns: dict[FileTable, str]) -> str | None:
     columns = [c for c in key_candidates(table) if h.is_key(c) or not h.names_a_time(c)]
     if found := h.first_of(h.IDS[:3], columns):
         return found
+    linked = table.linked_columns()
+    columns = [c for c in columns if c not in linked]
     columns = [c for c in columns if not (h.is_row_number(c) and looks_whole(table, c))]
     keys = [column for column in columns if h.is_key(column)]
 

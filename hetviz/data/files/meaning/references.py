@@ -11,6 +11,8 @@ from hetviz.data.files.meaning.owners import Owner
 from hetviz.data.files.numbers import looks_whole
 from hetviz.data.files.table import FileTable, Link
 
+_PARTS_OF_PEOPLE = ("by", "author", "owner", "creator", "moderator")
+
 
 class _Naming(IntEnum):
     """How surely a heading names a table."""
@@ -91,7 +93,8 @@ def _naming(table: FileTable, column: str, owner: Owner, is_whole: bool) -> _Nam
     words = noun.split() or [word for word in all_words if word != "name"]
     is_own = owner.table is table
     is_amount = is_whole and not noun and h.may_measure(column)  # such as `follower_count`
-    if is_own and owner.is_primary and h.PEERS & {*all_words} and not is_amount:
+    is_peer = h.PEERS & {*all_words} or (all_words[-1:] == ("of",) and h.is_pointer(column))
+    if is_own and owner.is_primary and is_peer and not is_amount:
         return _Naming.HINT
     is_count = is_whole and not noun and h.is_plural(column)
     if not words or is_count or (is_own and not noun):
@@ -101,8 +104,10 @@ def _naming(table: FileTable, column: str, owner: Owner, is_whole: bool) -> _Nam
     if any(h.same_noun(" ".join(words), own) for own in owner.nouns):
         return _Naming.NOUN
     if is_whole and not noun:  # `created_by`, but not `product_count`
-        is_user = h.same_noun(owner.noun, "user") and owner.is_primary
-        return _Naming(is_user and words[-1] in ("by", "author", "owner"))
+        if h.is_pointer(column) and h.same_noun(words[-1], owner.noun):  # `replyOfPost`
+            return _Naming.HINT
+        is_user = any(h.same_noun(owner.noun, word) for word in ("user", "person"))
+        return _Naming(is_user and owner.is_primary and words[-1] in _PARTS_OF_PEOPLE)
     before_id = [word for word, after in pairwise(all_words) if after == "id"]
     return _Naming(
         any(

@@ -11,6 +11,7 @@ from hetviz.data.files.meaning.columns import edge_roles, id_column, node_roles,
 from hetviz.data.files.meaning.headless import headless_roles, settle_first_row
 from hetviz.data.files.meaning.keys import find_keys
 from hetviz.data.files.meaning.papers import find_papers
+from hetviz.data.files.meaning.whole_numbers import respell_whole_numbers
 from hetviz.data.files.numbers import looks_numeric
 from hetviz.data.files.options import EDGE_ROLES, NODE_ROLES, REPEATABLE, ColumnRole, Kind
 from hetviz.data.files.questions import Answer, first_doubt
@@ -58,6 +59,8 @@ def _take_what_is_stated(table: FileTable, tables: Sequence[FileTable]) -> None:
     table.guessed |= table.kind is None
     if table.header_in_doubt and table.kind is not Kind.SKIP:
         settle_first_row(table, tables)
+    if not table.exact and not table.options.keep_spelling:
+        respell_whole_numbers(table)
 
 
 def _kind_from(roles: dict[str, ColumnRole]) -> Kind | None:

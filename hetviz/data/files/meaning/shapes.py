@@ -9,12 +9,11 @@ import pyarrow as pa
 
 from hetviz.data.files import limits
 from hetviz.data.files.numbers import MISSING, decimal_mark, looks_numeric, numbers_in
-from hetviz.data.files.options import ColumnRole, Kind
+from hetviz.data.files.options import END_COLUMNS, ColumnRole, Kind
 from hetviz.data.files.table import Cells, FileTable, row_numbers, text_array
 from hetviz.errors import InputError
 
 MATRIX = "It is a matrix: each number other than 0 joins its row to its column."
-ENDS = {"source": ColumnRole.SOURCE, "target": ColumnRole.TARGET}
 _PYTHON_LIST = r"""^\[\s*['"]?|['"]?\s*\]$|(?<=['"\d]),\s*(?=['"\d])"""
 
 
@@ -78,7 +77,7 @@ def from_matrix(table: FileTable) -> dict[str, ColumnRole]:
         "weight": pa.array(weights[kept]),
     })  # fmt: skip
     table.kind, table.roles, table.links = Kind.EDGES, {}, {}
-    return dict(ENDS)
+    return dict(END_COLUMNS)
 
 
 def from_neighbours(table: FileTable) -> dict[str, ColumnRole]:
@@ -90,7 +89,7 @@ def from_neighbours(table: FileTable) -> dict[str, ColumnRole]:
         {"source": pa.chunked_array([first] * len(rest)), "target": pa.chunked_array(rest)}
     )
     table.keep_rows(table.cells("target").filled())
-    return dict(ENDS)
+    return dict(END_COLUMNS)
 
 
 def likely_separator(values: list[str]) -> str:

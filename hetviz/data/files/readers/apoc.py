@@ -9,17 +9,15 @@ _EDGES = {"_start": ColumnRole.SOURCE, "_end": ColumnRole.TARGET, "_type": Colum
 
 def split_apoc(table: FileTable) -> list[FileTable]:
     """Its two tables; or any other table as it is."""
-    names = list(table.columns)
-    if not {*_NODES, *_EDGES} <= {*names}:
+    if not {*_NODES, *_EDGES} <= {*table.columns}:
         return [table]
-    border, is_edge = names.index("_start"), table.cells("_start").filled()
+    is_edge = table.cells("_start").filled()
     parts = []
-    for kind, roles, own, rows in (
-        (Kind.NODES, _NODES, names[:border], ~is_edge),
-        (Kind.EDGES, _EDGES, names[border:], is_edge),
-    ):
+    for kind, roles, rows in ((Kind.NODES, _NODES, ~is_edge), (Kind.EDGES, _EDGES, is_edge)):
+        part = FileTable(f"{table.name}: {kind}", table.columns, kind=kind, roles=dict(roles))
+        part.keep_rows(rows)
+        own = [name for name in part.columns if name in roles or part.sample(name)]
         # A property of both nodes and relationships has two columns, and the second was renamed.
-        columns = {name.removesuffix(" (2)"): table.columns[name] for name in (*roles, *own)}
-        parts.append(FileTable(f"{table.name}: {kind}", columns, kind=kind, roles=dict(roles)))
-        parts[-1].keep_rows(rows)
+        part.set_columns({name.removesuffix(" (2)"): part.columns[name] for name in own})
+        parts.append(part)
     return parts

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from hetviz.data.files import headings as h
 from hetviz.data.files import limits
 from hetviz.data.files.numbers import is_plain_number
-from hetviz.data.files.options import ColumnRole, Kind, ReadOptions
+from hetviz.data.files.options import END_COLUMNS, Kind, ReadOptions
 from hetviz.data.files.questions import Answer
 from hetviz.data.files.readers import rows
 from hetviz.data.files.readers.grid import HEAD, find_start, grid_table, is_comment, settle_header
@@ -80,13 +80,13 @@ def plain_table(
     start = skip + find_start(head[skip:], header)
     table = grid_table(file.name, head[skip:start])
     table.title, table.delimiter = file.path.stem, delimiter
-    table.options = replace(options, header=header)
+    table.options = replace(options, header=header, keep_spelling=True)
     if start < len(head):
         try:
             columns = _columns(table, file, text, start)
         except rows.Uneven as error:
             columns = _padded_columns(table, file, start, len(head[start]), error)
-        settle_header(table, columns, header, first=head[start])
+        settle_header(table, columns, header, first=head[start], only_data=not header)
     return table
 
 
@@ -277,7 +277,7 @@ def neighbour_lists(table: FileTable, file: File, delimiter: str) -> list[FileTa
             targets += cells[1:]
             alone += cells if len(cells) == 1 else []
     table.columns = {"source": text_array(sources), "target": text_array(targets)}
-    table.kind, table.roles = Kind.EDGES, {"source": ColumnRole.SOURCE, "target": ColumnRole.TARGET}
+    table.kind, table.roles = Kind.EDGES, dict(END_COLUMNS)
     table.unlinked = {table.options.source_type or "": alone}
     table.notes = [note for note in table.notes if "above the table" not in note]
     return [table]

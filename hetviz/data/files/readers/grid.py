@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hetviz.data.files.headings import OWN, RELATIONS, end_roles, first_of, header_score
-from hetviz.data.files.numbers import is_plain_number
+from hetviz.data.files.numbers import MISSING, is_plain_number, number
 from hetviz.data.files.table import FileTable, holds_text
 from hetviz.data.files.text import distinct_names, tidy
 
@@ -69,10 +69,12 @@ def settle_header(
     header: bool | None,
     typed: bool = False,
     first: Sequence[str] | None = None,
+    only_data: bool = False,
 ) -> None:
     """Gives the table these columns, named by their first row if that is a header.
 
-    Columns of numbers cannot hold their headings, so that row may be given as `first`.
+    Columns of numbers cannot hold their headings, so that row may be given as `first`. With
+    `only_data`, no row is taken for totals or a comment.
     """
     table.set_columns(dict(zip(distinct_names([""] * len(columns)), columns, strict=True)))
     _drop_blank_rows(table)
@@ -88,7 +90,7 @@ def settle_header(
         for name, heading, column in zip(names, first, table.columns.values(), strict=True)
         if heading or not pc.all(_blank(column)).as_py()
     })  # fmt: skip
-    is_plain = table.exact or any(name.startswith(OWN) for name in names)
+    is_plain = only_data or table.exact or any(name.startswith(OWN) for name in names)
     if len(table) and not table.header_in_doubt and not is_plain:
         _drop_other_rows(table)
 
@@ -161,8 +163,7 @@ def _drop_other_rows(table: FileTable) -> None:
     if (table.header or rest) and len(table.columns) > 1 and _TOTAL.fullmatch(label) and is_sum:
         dropped[-1] = True
         table.note(f"skipped the last row, {label!r}, as a row of totals.")
-    units = [cell for cell in table.head(1)[0] if cell]
-    if table.header and units and len(table) > 1 and all(map(_UNIT.fullmatch, units)):
+    if table.header and len(table) > 1 and (units := _units(table)):
         dropped[0] = True
         table.note(f"skipped the row of units below the header, from {units[0]!r}.")
     is_text = len(texts) == len(table.columns) > 1
@@ -176,6 +177,30 @@ def _drop_other_rows(table: FileTable) -> None:
         )
     if dropped.any():
         table.keep_rows(~dropped)
+
+
+def _units(table: FileTable) -> list[str]:
+    """The first row's cells, if they are all such as `(kg)`, or words that stand above numbers."""
+    filled = [cells for cells in zip(*table.head(HEAD), strict=True) if cells[0]]
+    if any(_is_value(cells[0]) for cells in filled):
+        return []
+    worded = [
+        first
+        for first, *below in filled
+        if first.casefold() not in MISSING and any(below) and all(map(_is_amount, below))
+    ]
+    if all(cells[0] in worded or _UNIT.fullmatch(cells[0]) for cells in filled):
+        return [cells[0] for cells in filled]
+    if worded and len(table) > 2:
+        table.note(
+            f"its first row has {worded[0][:40]!r} where the next have numbers, and was read as "
+            "data. If it gives units, remove it."
+        )
+    return []
+
+
+def _is_amount(text: str) -> bool:
+    return any(number(text, mark) is not None for mark in ".,")
 
 
 def _comments(texts: Any) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any
 from hetviz.data.files import limits
 from hetviz.data.files.formats import JSON_LD, refusal
 from hetviz.data.files.headings import IDS, OWN, end_roles, first_of, header_score
-from hetviz.data.files.options import ColumnRole, Kind, ReadOptions
+from hetviz.data.files.options import ENDS, Kind, ReadOptions
 from hetviz.data.files.readers.rows import lines_of
 from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File, NotAGraph
@@ -187,11 +187,7 @@ def _tables(name: str, nodes: list[Any], edges: list[Any], undirected: bool) -> 
     edge_table = _records(f"{name}: edges", Kind.EDGES, edges).table(undirected=undirected)
     if edges and isinstance(edges[0], list):
         edge_table.header = False
-    ends = [
-        c
-        for c, r in end_roles(edge_table.columns).items()
-        if r in (ColumnRole.SOURCE, ColumnRole.TARGET)
-    ]
+    ends = [c for c, r in end_roles(edge_table.columns).items() if r in ENDS]
     if nodes and ends and _by_position(node_table, edge_table, ends, edges):
         places = Records(name, None)
         for place in range(len(nodes)):

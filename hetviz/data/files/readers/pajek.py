@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from hetviz.data.files import limits
 from hetviz.data.files.headings import OWN
 from hetviz.data.files.numbers import is_plain_number
-from hetviz.data.files.options import ColumnRole, Kind, ReadOptions
+from hetviz.data.files.options import END_COLUMNS, ColumnRole, Kind, ReadOptions
 from hetviz.data.files.readers.rows import lines_of
 from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File
@@ -126,5 +126,5 @@ class _Network:
             node_table.notes.append(f"{self.name} holds several networks. The first was read.")
         return [
             node_table,
-            self.edges.table({"source": ColumnRole.SOURCE, "target": ColumnRole.TARGET}),
+            self.edges.table(dict(END_COLUMNS)),
         ]

@@ -163,10 +163,10 @@ def any_columns(
             name, islice(rows_of(name, text, delimiter, True), start, None), width, pads
         )
     except _BadQuotes:
-        if delimiter != "\t":
+        if delimiter not in "\t|":
             raise
-    # Most tab-separated files have no quoting: their quotation marks are part of the text.
-    rows = enumerate((line.rstrip("\r\n").split("\t") for line in lines_of(text)), 1)
+    # Most files with tabs or bars have no quoting: their quotation marks are part of the text.
+    rows = enumerate((line.rstrip("\r\n").split(delimiter) for line in lines_of(text)), 1)
     return _columns(name, islice(rows, start, None), width, pads)
 
 

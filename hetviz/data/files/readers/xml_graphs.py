@@ -15,7 +15,7 @@ from defusedxml.ElementTree import iterparse
 from hetviz.data.files import limits
 from hetviz.data.files.headings import OWN
 from hetviz.data.files.numbers import is_plain_number
-from hetviz.data.files.options import ColumnRole, Kind, ReadOptions
+from hetviz.data.files.options import END_COLUMNS, ColumnRole, Kind, ReadOptions
 from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File, NotAGraph
 from hetviz.data.files.table import FileTable
@@ -41,9 +41,7 @@ def read_xml(file: File, options: ReadOptions) -> list[FileTable]:
     except (ParseError, LookupError, ValueError) as error:
         raise InputError(f"{file.name} is not well-formed XML: {error}.") from None
     nodes = document.records["node"].table({"id": ColumnRole.ID}, about=document.about)
-    edges = document.records["edge"].table(
-        {"source": ColumnRole.SOURCE, "target": ColumnRole.TARGET}
-    )
+    edges = document.records["edge"].table(dict(END_COLUMNS))
     for what, count in document.skipped.items():
         nodes.notes.append(f"{file.name}: skipped {count:,} {what}.")
     return [nodes, edges]
