@@ -58,7 +58,8 @@ class App:
 
     def go_to(self, title):
         """Follow the navigation, whose last links fold away on a narrow screen."""
-        link = self.page.locator("a:visible", has=self.page.get_by_text(title, exact=True))
+        named = self.page.get_by_text(title, exact=True)
+        link = self.page.locator("a:visible:not([inert], [inert] *)", has=named)
         if not link.count():
             self.page.get_by_test_id("stTopNavSection").last.click()
         link.first.click()
