@@ -34,6 +34,8 @@ def check_files(args: argparse.Namespace) -> None:
         if name != "save":
             table_format(str(file))
         check_writable(file)
+        if file.resolve() in {Path(source).resolve() for source in args.graph}:
+            raise InputError(f"{file} is one of the graph's own files. Give --{name} another name.")
     if len({file.resolve() for file in files.values()}) < len(files):
         raise InputError("Give --save, --predictions and --embeddings a file each.")
 

@@ -88,3 +88,9 @@ def test_an_export_that_fails_leaves_the_old_script(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="disk is full"):
         hetviz.export_pyg(view, script)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_file_of_the_graph_is_not_written_over(tmp_path, capsys):
+    (edges := tmp_path / "edges.csv").write_text(text := "source,target\na,b\nb,c\n")
+    assert main(["train", str(edges), "--model", "distmult", "--predictions", str(edges)]) == 2
+    assert "graph's own files" in capsys.readouterr().err and edges.read_text() == text
