@@ -39,7 +39,7 @@ def test_l1_a_deck_is_built_saved_and_gives_the_same_scenes_tomorrow(app, contex
     app.press("Move slide 2 up").enter("Title of slide 1", "Attention")
     page.reload()
     saved = app.settle().download("Save the file")
-    app.press("Start anew")
+    app.press("Start anew").press("Remove 2 slides")
 
     tomorrow = App(context.new_page(), app.address).open("deck")
     tomorrow.page.set_input_files("input[type=file]", saved)
@@ -192,6 +192,6 @@ def test_l13_comparisons_are_there_at_once_with_their_spread(app):
         expect(app.page.locator(".chapter")).to_contain_text(accuracy, use_inner_text=True)
     for name in ("vis", "generated-1000"):
         forward(forward(app))
-        assert "Precomputed" in app.text(".answer")
+        assert "precomputed" in app.text(".answer")
         for row in precomputed(name).models():
             assert f"{row.mean:.1%} ± " in app.text("[data-slot=models]")
