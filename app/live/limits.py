@@ -85,7 +85,7 @@ def limits() -> Limits:
     readable = shares.files // _READING_PER_BYTE // MEGABYTE * MEGABYTE
     return usual._replace(
         uploads=min(usual.uploads, readable),
-        all_uploads=min(usual.all_uploads, shares.server // 5),
+        all_uploads=min(usual.all_uploads, shares.server // 3),
         graph=min(usual.graph, shares.server // 4),
     )
 

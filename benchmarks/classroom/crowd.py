@@ -49,7 +49,7 @@ async def _run(action: list[object], client: Client, note: Outcome) -> None:
     """Then back to an early epoch, which the server replays."""
     await client.ask(action)
     while client.shown["frame"].get("redraw_in_ms"):
-        note(_state(client))
+        note(_state(client).replace("paused", "waiting for its step"))
         await asyncio.sleep(3)  # fewer redraws than a page's, to leave the cores to the jobs
         await client.ask(["redraw"])
     if _state(client) == "finished" and client.page == "training":
@@ -68,6 +68,7 @@ async def _upload(client: Client, note: Outcome) -> None:
 
 _large_file = cache(partial(people.large_file, UPLOAD_EDGES))
 _train, _step = (partial(_run, ["train", stepwise]) for stepwise in (False, True))
+_FOR_LINKS = "hetionet", "fb15k-237", "codex-s"
 _LARGEST = "graph=generated-20000&learner=hgt&train_width=64&epochs=4"
 MIXES = {
     "steps": [Button("training", "graph=generated-3000&learner=magnn", _step)],
@@ -76,10 +77,15 @@ MIXES = {
     "training": [
         Button("training", _LARGEST, _train),
         Button("training", "graph=generated-3000&learner=magnn&epochs=4", _train),
-        Button("training", "graph=generated-2000&train_width=128&epochs=60", _train),
     ],
+    "checkpoints": [Button("training", "graph=generated-200&train_width=128&epochs=30", _train)],
 }
 MIXES["all"] = [button for mix in MIXES.values() for button in mix]
+MIXES["datasets"] = [  # which must have been downloaded
+    *(Button("links", f"graph={name}", partial(_run, ["train"])) for name in _FOR_LINKS),
+    *(Button("training", f"graph={name}&epochs=4", _train) for name in ("aifb", "mutag", "vis")),
+    Button("training", "graph=imdb&learner=magnn&epochs=4", _train),
+]
 
 
 async def _visit(client: Client, button: Button, seed: int, note: Outcome) -> None:

@@ -41,8 +41,7 @@ def admit(jobs: Sequence[Job[Any]], memory: int, most_running: int) -> None:
 def holds_up_others(job: Job[Any], jobs: Sequence[Job[Any]]) -> bool:
     """Whether another owner waits for memory, and not just for their own jobs to end."""
     served = {other.owner for other in jobs if other.state == "running"} | {job.owner}
-    waiting = (other for other in jobs if other.state == "queued" or other._single_steps)
-    return any(not other._admitted and other.owner not in served for other in waiting)
+    return any(other._awaits_memory and other.owner not in served for other in jobs)
 
 
 def _make_room(held: Sequence[Job[Any]], most: int) -> bool:

@@ -87,10 +87,10 @@ class Job(Generic[Item]):
 
     @property
     def position(self) -> int | None:
-        """The place in the queue, from 1, while queued."""
+        """The place in the queue, from 1, while it waits."""
         with self._jobs.changed:
             lane = (job for job in self._jobs.in_order if job.is_brief == self.is_brief)
-            queue = [job for job in lane if job.state == "queued"]
+            queue = [job for job in lane if job.state == "queued" or job._awaits_memory]
             return queue.index(self) + 1 if self in queue else None
 
     @property
@@ -125,6 +125,10 @@ class Job(Generic[Item]):
         """Block until the job is idle. False if the time ran out first."""
         with self._jobs.changed:
             return self._jobs.changed.wait_for(lambda: self.idle, timeout)
+
+    @property
+    def _awaits_memory(self) -> bool:
+        return not self._admitted and (self.state == "queued" or self._single_steps > 0)
 
     @property
     def _is_due(self) -> bool:

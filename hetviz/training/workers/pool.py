@@ -184,8 +184,7 @@ class Pool:
     def _refuse_the_hopeless(self) -> None:
         """Those that no other job's end would make room for."""
         for job in self._jobs_in(False):
-            waits = not job._admitted and (job.state == "queued" or job._single_steps)
-            if waits and job.memory > max(self.memory - self.withheld, 0):
+            if job._awaits_memory and job.memory > max(self.memory - self.withheld, 0):
                 job._enter("failed", FULL)
 
     def _staff(self, lane: bool, most: int) -> None:
