@@ -68,17 +68,8 @@ _WEAK_ENDS = (
 _PLAIN_WORDS = {"id", "node", "entity", "vertex", "key"}
 _KIND_WORDS = {"type", "kind", "category", "class"}
 _TIME_WORDS = {
-    "date",
-    "time",
-    "timestamp",
-    "datetime",
-    "year",
-    "day",
-    "since",
-    "at",
-    "valid",
-    "update",
-}
+    "date", "time", "timestamp", "datetime", "year", "day", "since", "at", "valid", "update",
+}  # fmt: skip
 _KEY_WORDS = {"id", "ids", "key", "fk", "pk", "sk", "ref", "uuid", "guid"}
 _WEAK_KEY_WORDS = {"no", "nr", "num", "number", "code", "cd"}  # keys only if they name a table
 _CATALOGUE_KEYS = {"asin": "product", "sku": "product", "isbn": "book"}

@@ -41,6 +41,10 @@ class Cells(NamedTuple):
     def texts(self, rows: np.ndarray | slice = slice(None)) -> list[str]:
         return list(np.array(self.values, object)[self.codes[rows]].tolist())
 
+    def objects(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """As a graph holds text, with None for an empty cell."""
+        return np.asarray(np.array([v or None for v in self.values], object)[self.codes[rows]])
+
     def array(self) -> Any:
         return text_array(self.values).take(self.codes)
 
@@ -162,6 +166,10 @@ class FileTable:
         kept = (name for name in self._cells if columns.get(name) is self.columns[name])
         self._cells, self.columns = {name: self._cells[name] for name in kept}, columns
         self._samples.clear()
+
+    def respell(self, column: str, values: Sequence[str]) -> None:
+        """Replaces each of the values in `cells(column)`."""
+        self.set_columns(self.columns | {column: self.cells(column).renamed(values).array()})
 
     def add_column(self, name: str, values: Any, role: ColumnRole | None = None) -> str:
         """Under this name, or one like it that is free."""

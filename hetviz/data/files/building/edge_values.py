@@ -47,8 +47,7 @@ def edge_values(table: FileTable, column: str) -> np.ndarray:
             f"{table.name}: the time column {column!r} needs numbers, or dates such as 2024-03-01. "
             "Correct it, or give it another role (--role COLUMN=attribute)."
         )
-    cells = table.cells(column)
-    return np.asarray(np.array([value or None for value in cells.values], object)[cells.codes])
+    return table.cells(column).objects()
 
 
 def _attribute(table: FileTable, condition: Condition) -> str | None:

@@ -12,7 +12,7 @@ from hetviz.data.files import headings as h
 from hetviz.data.files.building.groups import ALL, Rows, groups_of
 from hetviz.data.files.building.nodes import NO_TYPE, ONLY_TYPE, Register
 from hetviz.data.files.numbers import MISSING, NULL_KEYS
-from hetviz.data.files.options import ColumnRole
+from hetviz.data.files.options import ENDS, ColumnRole
 from hetviz.data.files.table import Cells, FileTable, Link
 from hetviz.errors import InputError, listing
 
@@ -122,12 +122,7 @@ class Endpoints:
         noun = h.noun(column) if table.header is not False and not h.declared_role(column) else ""
         if kind := self.register.type_named(noun):
             return kind
-        other = (
-            table.column_with(
-                ColumnRole.TARGET if table.roles[column] is ColumnRole.SOURCE else ColumnRole.SOURCE
-            )
-            or ""
-        )
+        (other,) = (end for end in table.columns_with(*ENDS) if end != column)
         own_words, other_words = {*noun.split()}, {*h.noun(other).split()}
         is_one_kind = own_words & other_words or (own_words | other_words) & h.PEERS
         if not noun or is_one_kind or h.end_roles([column, other]):

@@ -8,7 +8,7 @@ import numpy as np
 
 from hetviz.data.files import headings as h
 from hetviz.data.files import limits
-from hetviz.data.files.building.groups import ALL, Rows, groups_of
+from hetviz.data.files.building.groups import Rows, groups_of
 from hetviz.data.files.building.nodes import Places, Register
 from hetviz.data.files.meaning.chosen import chosen_roles
 from hetviz.data.files.numbers import Numbers, decimal_mark, numbers_in
@@ -108,7 +108,7 @@ class _Taking:
     def check_names(self) -> None:
         if column := self.table.column_with(ColumnRole.NAME):
             for part in (part for part in self.parts if not part.is_whole):
-                self._fill(part, {}, column, _texts(self.table, column, part.rows))
+                self._fill(part, {}, column, self.table.cells(column).objects(part.rows))
 
     def take(self, column: str) -> None:
         table, stated = self.table, h.declared_role(column)
@@ -117,7 +117,7 @@ class _Taking:
             self._take_numbers(column, name) if table.roles[column] in _NUMERIC else self.parts
         )
         for part in as_text:
-            if not is_missing(texts := _texts(table, column, part.rows)).all():
+            if not is_missing(texts := table.cells(column).objects(part.rows)).all():
                 self._fill(part, self.filling[part.kind].texts, name, texts)
         table.release(column)
         limits.FEATURES.check(sum(len(c.ids) * len(c.features) for c in self.filling), "The graph")
@@ -163,11 +163,6 @@ class _Taking:
             )
 
 
-def _texts(table: FileTable, column: str, rows: Rows = ALL) -> np.ndarray:
-    cells = table.cells(column)
-    return np.asarray(np.array([text or None for text in cells.values], object)[cells.codes[rows]])
-
-
 def _are_few(values: np.ndarray) -> bool:
     parts = (values[: 10 * _MOST_VALUES_AS_TEXT], values)
     return all(len(np.unique(part)) <= _MOST_VALUES_AS_TEXT for part in parts)
@@ -178,7 +173,7 @@ def _all_numbers(
 ) -> bool:
     if not (is_text := parsed.is_text[rows]).any():
         return True
-    text = _texts(table, column, rows)[is_text.argmax()][:40]
+    text = table.cells(column).objects(rows)[is_text.argmax()][:40]
     if insisted:
         raise InputError(
             f"{table.name}: column {column!r} needs numbers, but holds {text!r}. Correct the "

@@ -136,12 +136,8 @@ def register_nodes(
         column = table.column_with(ColumnRole.ID) or ""
         ids = table.cells(column)
         if not (filled := ids.filled()).all():
-            place = int(filled.argmin())
-            shown = listing(
-                filter(
-                    None, (table.cells(c).texts(slice(place, place + 1))[0] for c in table.columns)
-                )
-            )
+            row = np.flatnonzero(~filled)[:1]
+            shown = listing(filter(None, (table.cells(c).texts(row)[0] for c in table.columns)))
             raise InputError(
                 f"{table.name}: the row with {shown[:80] or 'no values'} has no id in column "
                 f"{column!r}. Fill it in or remove the row."

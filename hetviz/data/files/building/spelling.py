@@ -60,9 +60,7 @@ def drop_points(tables: Sequence[FileTable]) -> None:
     ):
         return
     for table, column in pointed:
-        cells = table.cells(column)
-        short = cells.renamed([value.removesuffix(".0") for value in cells.values])
-        table.set_columns(table.columns | {column: short.array()})
+        table.respell(column, [value.removesuffix(".0") for value in table.cells(column).values])
         table.note(f"column {column!r} writes ids such as 7 as 7.0; took them as whole numbers.")
 
 

@@ -2,8 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from hetviz.data.files.layouts.folder import Folder, matching, named, stated
-from hetviz.data.files.options import ColumnRole, Kind
+from hetviz.data.files.layouts.folder import (
+    Folder,
+    as_edges,
+    as_nodes,
+    labelled,
+    matching,
+    named,
+    tab_or,
+)
+from hetviz.data.files.options import ColumnRole
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable
 
@@ -16,22 +24,11 @@ def marks(files: Sequence[File]) -> list[File]:
 
 def tables(folder: Folder) -> Iterator[FileTable]:
     for file in folder.all(r".*\.content"):
-        table = folder.table(file, _delimiter(file))
+        table = folder.table(file, tab_or(" ", file))
         words = [f"word[{place}]" for place in range(len(table.columns) - 2)]
-        roles = {
-            "id": ColumnRole.ID,
-            **dict.fromkeys(words, ColumnRole.FEATURE),
-            "label": ColumnRole.ATTRIBUTE,
-        }
-        table.label = "label"
-        yield stated(named(table, *roles), Kind.NODES, roles, node_type="paper")
+        labelled(named(table, "id", *words, "label"))
+        table.roles |= dict.fromkeys(words, ColumnRole.FEATURE)
+        yield as_nodes(table, "paper")
     for file in marks(folder.files):
-        table = named(folder.table(file, _delimiter(file)), "cited", "citing")
-        ends = {"citing": ColumnRole.SOURCE, "cited": ColumnRole.TARGET}
-        yield stated(
-            table, Kind.EDGES, ends, relation="cites", source_type="paper", target_type="paper"
-        )
-
-
-def _delimiter(file: File) -> str:
-    return "\t" if b"\t" in file.start else " "
+        table = named(folder.table(file, tab_or(" ", file)), "cited", "citing")
+        yield as_edges(table, ("citing", "cited"), ("paper", "paper"), "cites")

@@ -6,10 +6,10 @@ from pydantic import BaseModel, ValidationError
 
 from hetviz.data.files import limits
 from hetviz.data.files.about import first_fault
-from hetviz.data.files.layouts.folder import Folder, matching, stated
+from hetviz.data.files.layouts.folder import Folder, as_edges, as_nodes, labelled, matching
 from hetviz.data.files.meaning.shapes import replace_column
 from hetviz.data.files.numbers import vector_columns
-from hetviz.data.files.options import ColumnRole, Kind
+from hetviz.data.files.options import ColumnRole
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError
@@ -55,18 +55,15 @@ def tables(folder: Folder) -> Iterator[FileTable]:
             is_list = "," in "".join(table.sample(column)[:1]) and column != "label"
             if is_list and (entries := vector_columns(column, table.columns[column])):
                 replace_column(table, column, entries)
-        table.label = "label"
-        labels = {"label": ColumnRole.ATTRIBUTE} if "label" in table.columns else {}
-        yield stated(
-            table, Kind.NODES, {nodes.node_id_field: ColumnRole.ID} | labels, node_type=nodes.ntype
-        )
+        labelled(table)
+        yield as_nodes(table, nodes.ntype, nodes.node_id_field)
     for edges in meta.edge_data:
-        source, relation, target = edges.etype
-        ends = {edges.src_id_field: ColumnRole.SOURCE, edges.dst_id_field: ColumnRole.TARGET}
-        table = _table(folder, edges, meta.separator)
-        yield stated(
-            table, Kind.EDGES, ends, relation=relation, source_type=source, target_type=target
+        table, ends = (
+            _table(folder, edges, meta.separator),
+            (edges.src_id_field, edges.dst_id_field),
         )
+        source, relation, target = edges.etype
+        yield as_edges(table, ends, (source, target), relation)
 
 
 def _meta(folder: Folder, file: File) -> _Meta:

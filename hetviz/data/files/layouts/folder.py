@@ -1,10 +1,9 @@
 """What layouts share: finding their files, and stating what the columns are."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
 
-from hetviz.data.files.options import ColumnRole, Kind, ReadOptions
+from hetviz.data.files.options import ENDS, ColumnRole, Kind, ReadOptions
 from hetviz.data.files.readers.delimited import plain_table
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable
@@ -63,22 +62,53 @@ def named(table: FileTable, *names: str) -> FileTable:
     return table
 
 
-def stated(
-    table: FileTable, kind: Kind, roles: Mapping[str, ColumnRole], **options: Any
+def as_nodes(table: FileTable, kind: str, key: str = "id", name: str | None = None) -> FileTable:
+    roles = {name: ColumnRole.NAME} if name else {}
+    table.suppose(node_type=kind)
+    return _stated(table, Kind.NODES, roles | {key: ColumnRole.ID})
+
+
+def as_edges(
+    table: FileTable,
+    columns: Sequence[str],
+    types: Sequence[str | None] = (None, None),
+    relation: str | None = None,
 ) -> FileTable:
+    """`columns` are the source's, the target's and, unless all have one `relation`, theirs."""
+    table.suppose(relation=relation, source_type=types[0], target_type=types[1])
+    roles = dict(zip(columns, (*ENDS, ColumnRole.RELATION), strict=False))
+    return _stated(table, Kind.EDGES, roles)
+
+
+def _stated(table: FileTable, kind: Kind, roles: Mapping[str, ColumnRole]) -> FileTable:
     if lacking := [column for column in roles if column not in table.columns and len(table)]:
         raise InputError(f"{table.name} lacks the column(s) {listing(lacking)}.")
     table.kind, table.header = kind, None
     table.roles |= {column: role for column, role in roles.items() if column in table.columns}
-    table.suppose(**options)
     return table
+
+
+def labelled(table: FileTable) -> None:
+    """The column `label`, if there is one, is what the benchmark asks to predict."""
+    if "label" in table.columns:
+        table.label, table.roles["label"] = "label", ColumnRole.ATTRIBUTE
+
+
+def items_among(table: FileTable, ends: Sequence[str], is_item: Callable[[str], bool]) -> None:
+    """In a recommender's knowledge graph, some entities are its items."""
+    for end, column in zip(ENDS, ends, strict=True):
+        cells = table.cells(column)
+        kinds = cells.renamed(["item" if is_item(value) else "entity" for value in cells.values])
+        table.add_column(f"{end} type", kinds.array(), ColumnRole(f"{end}_type"))
+
+
+def tab_or(other: str, file: File) -> str:
+    return "\t" if b"\t" in file.start else other
 
 
 def translated(table: FileTable, column: str, names: Mapping[str, str]) -> None:
     """Numbers become the names that another file gives them."""
-    cells = table.cells(column)
-    renamed = cells.renamed([names.get(value, value) for value in cells.values])
-    table.set_columns(table.columns | {column: renamed.array()})
+    table.respell(column, [names.get(value, value) for value in table.cells(column).values])
 
 
 def pairs(table: FileTable, key: int = 0, value: int = 1) -> dict[str, str]:

@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from hetviz.data.files import limits
-from hetviz.data.files.layouts.folder import Folder, matching, named, stated, translated
+from hetviz.data.files.layouts.folder import Folder, as_edges, as_nodes, matching, named, translated
 from hetviz.data.files.numbers import vector_columns
-from hetviz.data.files.options import ColumnRole, Kind
+from hetviz.data.files.options import ColumnRole
 from hetviz.data.files.readers.rows import lines_of
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable, text_array
@@ -42,15 +42,10 @@ def tables(folder: Folder) -> Iterator[FileTable]:
         # HNE, whose files HGB's follow, lists its test edges without a relation.
         if file in tests and len(table.columns) < 4:
             continue
-        roles = {
-            "source": ColumnRole.SOURCE,
-            "target": ColumnRole.TARGET,
-            "relation": ColumnRole.RELATION,
-        }
-        named(table, *[*roles, "weight"][: max(len(table.columns), 3)])
+        named(table, *("source", "target", "relation", "weight")[: max(len(table.columns), 3)])
         translated(table, "relation", names.relations)
         table.title = "test" if file in tests else "train"
-        yield stated(table, Kind.EDGES, roles)
+        yield as_edges(table, ("source", "target", "relation"))
 
 
 def _rows(folder: Folder, file: File, least: int) -> Iterator[list[str]]:
@@ -93,9 +88,7 @@ def _nodes(folder: Folder, names: _Names) -> Iterator[FileTable]:
                 )
             table.columns |= entries
             table.roles |= dict.fromkeys(entries, ColumnRole.FEATURE)
-        yield stated(
-            table, Kind.NODES, {"id": ColumnRole.ID, "name": ColumnRole.NAME}, node_type=kind
-        )
+        yield as_nodes(table, kind, name="name")
 
 
 def _names(text: str) -> _Names:

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 import pyarrow as pa
 
 from hetviz.data.files import headings as h
-from hetviz.data.files.layouts.folder import Folder, stated
-from hetviz.data.files.options import ENDS, Kind
+from hetviz.data.files.layouts.folder import Folder, as_edges
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError
@@ -52,10 +51,7 @@ def tables(folder: Folder) -> Iterator[FileTable]:
         columns = sorted(table.columns, key=lambda c: (not h.is_key(c), h.names_a_time(c)))
         if len(columns) > 1 and h.same_noun(h.key_noun(columns[1]), source) and source != target:
             columns[:2] = columns[1::-1]
-        ends = dict(zip(columns, ENDS, strict=False))
-        yield stated(
-            table, Kind.EDGES, ends, relation=words[1], source_type=source, target_type=target
-        )
+        yield as_edges(table, columns[:2], (source, target), words[1])
 
 
 def _joined(parts: list[FileTable]) -> FileTable:
@@ -64,10 +60,7 @@ def _joined(parts: list[FileTable]) -> FileTable:
         if list(part.columns) != list(first.columns):
             raise InputError(f"{part.name} should have the same header as {first.name}.")
     if rest:
-        texts = {
-            name: [p.columns[name].cast(pa.string()) for p in (first, *rest)]
-            for name in first.columns
-        }
-        chunks = {name: [c for part in each for c in part.chunks] for name, each in texts.items()}
-        first.set_columns({name: pa.chunked_array(each) for name, each in chunks.items()})
+        texts = pa.schema(dict.fromkeys(first.columns, pa.string()))
+        whole = pa.concat_tables(pa.table(part.columns).cast(texts) for part in (first, *rest))
+        first.set_columns(dict(zip(first.columns, whole.columns, strict=True)))
     return first

@@ -4,8 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hetviz.data.files import limits
-from hetviz.data.files.layouts.folder import Folder, matching, named, pairs, stated, translated
-from hetviz.data.files.options import END_COLUMNS, ColumnRole, Kind
+from hetviz.data.files.layouts.folder import (
+    Folder,
+    as_edges,
+    as_nodes,
+    labelled,
+    matching,
+    named,
+    pairs,
+    translated,
+)
+from hetviz.data.files.options import ColumnRole
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable, row_numbers, text_array
 from hetviz.errors import InputError
@@ -41,20 +50,13 @@ def tables(folder: Folder) -> Iterator[FileTable]:
         for part in folder.all(rf"{re.escape(str(file.path.parent / 'edge'))}[-_][^/]*\.csv"):
             _add(table, part.path.stem[5:], folder.table(part, ","), ColumnRole.ATTRIBUTE)
         table.roles.pop("year", None)  # which is then found to be the time
-        ends = dict(END_COLUMNS)
-        if not is_typed and "reltype" in table.columns and len(table.cells("reltype").values) > 1:
-            ends["reltype"], relation = ColumnRole.RELATION, ""
-        elif "reltype" in table.columns:  # only the number of the file's one relation
-            ends["reltype"] = ColumnRole.SKIP
         table.title = ""
-        yield stated(
-            table,
-            Kind.EDGES,
-            ends,
-            relation=relation or None,
-            source_type=source,
-            target_type=target,
-        )
+        if not is_typed and "reltype" in table.columns and len(table.cells("reltype").values) > 1:
+            yield as_edges(table, ("source", "target", "reltype"), (source, target))
+        else:
+            if "reltype" in table.columns:  # only the number of the file's one relation
+                table.roles["reltype"] = ColumnRole.SKIP
+            yield as_edges(table, ("source", "target"), (source, target), relation)
     folder.pass_over(r"(num-edge-list|triplet-type-list|nodetype-has-\w+|relidx2relname)\.csv")
 
 
@@ -64,14 +66,10 @@ def _nodes(folder: Folder, mark: File, kind: str, size: int) -> FileTable:
     inside = f"{re.escape(kind)}/" if kind else ""
     for file in folder.all(rf"{inside}node[-_][^/]*\.csv"):
         name = file.path.stem[5:]
-        _add(
-            table,
-            name,
-            folder.table(file, ","),
-            ColumnRole.FEATURE if name == "feat" else ColumnRole.ATTRIBUTE,
-        )
+        role = ColumnRole.FEATURE if name == "feat" else ColumnRole.ATTRIBUTE
+        _add(table, name, folder.table(file, ","), role)
     if "label" in table.columns:
-        table.label = "label"
+        labelled(table)
         translated(table, "label", {"nan": "", "-1": ""})  # a node without a label
         for file in folder.all(r"labelidx2[^/]*\.csv")[:1]:
             translated(table, "label", pairs(folder.table(file, ",", header=True)))
@@ -91,7 +89,7 @@ def _nodes(folder: Folder, mark: File, kind: str, size: int) -> FileTable:
         table.add_column(
             "split", text_array([rows.get(str(n)) for n in range(size)]), ColumnRole.ATTRIBUTE
         )
-    return stated(table, Kind.NODES, {"id": ColumnRole.ID}, node_type=kind or "node")
+    return as_nodes(table, kind or "node")
 
 
 def _add(table: FileTable, name: str, values: FileTable, role: ColumnRole) -> None:

@@ -3,8 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from hetviz.data.files.layouts.folder import Folder, matching, named, pairs, stated, translated
-from hetviz.data.files.options import ColumnRole, Kind
+from hetviz.data.files.layouts.folder import (
+    Folder,
+    as_edges,
+    as_nodes,
+    matching,
+    named,
+    pairs,
+    tab_or,
+    translated,
+)
 from hetviz.data.files.sources import File
 from hetviz.data.files.table import FileTable
 
@@ -17,18 +25,15 @@ def marks(files: Sequence[File]) -> list[File]:
 
 def tables(folder: Folder) -> Iterator[FileTable]:
     if entities := folder.find("entity2id.txt"):
-        table = named(_table(folder, entities), "name", "id")
-        yield stated(
-            table, Kind.NODES, {"id": ColumnRole.ID, "name": ColumnRole.NAME}, node_type="entity"
-        )
+        yield as_nodes(named(_table(folder, entities), "name", "id"), "entity", name="name")
     relations = folder.find("relation2id.txt")
     names = pairs(_table(folder, relations), 1, 0) if relations else {}
-    roles = {"head": ColumnRole.SOURCE, "tail": ColumnRole.TARGET, "relation": ColumnRole.RELATION}
+    columns = ("head", "tail", "relation")
     for file in marks(folder.files):
-        if len(table := named(_table(folder, file), *roles)):
+        if len(table := named(_table(folder, file), *columns)):
             translated(table, "relation", names)
             table.title = table.title.lower().replace("triple", "train").removesuffix("2id")
-            yield stated(table, Kind.EDGES, roles, source_type="entity", target_type="entity")
+            yield as_edges(table, columns, ("entity", "entity"))
 
 
 def _count(file: File) -> bytes:
@@ -37,7 +42,7 @@ def _count(file: File) -> bytes:
 
 
 def _table(folder: Folder, file: File) -> FileTable:
-    table = folder.table(file, "\t" if b"\t" in file.start else " ", skip=int(bool(_count(file))))
+    table = folder.table(file, tab_or(" ", file), skip=int(bool(_count(file))))
     if (count := _count(file)) and int(count) != len(table):
         table.note(f"its first line promises {int(count):,} rows, and it has {len(table):,}.")
     return table

@@ -3,41 +3,30 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
 from hetviz.data.files import headings as h
 from hetviz.data.files.meaning import shapes
 from hetviz.data.files.meaning.chosen import chosen_roles
 from hetviz.data.files.meaning.id_ranges import is_one_of_a_set, types_of_ends
-from hetviz.data.files.numbers import is_plain_number, looks_numeric, looks_whole
+from hetviz.data.files.meaning.orders import (
+    ENOUGH_ROWS,
+    FIRST_ROW,
+    asked_order,
+    distinct,
+    plain_order,
+)
+from hetviz.data.files.numbers import looks_numeric, looks_whole
 from hetviz.data.files.options import ENDS, ColumnRole, Kind
 from hetviz.data.files.questions import Answer
 from hetviz.data.files.readers.grid import settle_header
-from hetviz.data.files.sources import PASTED
 from hetviz.data.files.table import FileTable
 from hetviz.errors import InputError, listing
 
-_ENOUGH_ROWS = 20  # in fewer, counts of distinct values say little
 _ORDERS = {
     Answer.TRIPLES: (ColumnRole.SOURCE, ColumnRole.RELATION, ColumnRole.TARGET),
     Answer.RELATION_FIRST: (ColumnRole.RELATION, *ENDS),
     Answer.RELATION_LAST: (*ENDS, ColumnRole.RELATION),
     Answer.PAIRS: ENDS,
     Answer.RATINGS: ENDS,
-}
-_MEANINGS = {
-    Answer.TRIPLES: "A row starts with a source, a relation and a target.",
-    Answer.RELATION_FIRST: "A row starts with a relation, a source and a target.",
-    Answer.RELATION_LAST: "A row starts with a source, a target and a relation.",
-    Answer.PAIRS: "A row is a source and a target of one type, then values such as a weight.",
-    Answer.RATINGS: "A row is a user and an item, each with their own ids, then a rating.",
-    Answer.NEIGHBOURS: "A row is a node, then its neighbours.",
-    Answer.ROWS: "A row is a node: its id, then its values.",
-    Answer.MATRIX: shapes.MATRIX,
-}
-_FIRST_ROW = {
-    Answer.HEADER: "The first row names the columns.",
-    Answer.DATA: "The first row is data.",
 }
 _LIST_WORDS = {"label", "labels", "name", "names", "list", "dict", "info", "features", "id", "ids"}
 
@@ -55,10 +44,10 @@ def settle_first_row(table: FileTable, tables: Sequence[FileTable]) -> None:
         {*first} & {*o.cells(c).values} for o in others for c in list(o.columns)[:3]
     ):
         header = False
-    elif (is_alike := _is_like_other_rows(table)) and len(first) == 3 and not _plain_order(table):
-        header = _asked_order(table, table, offers_header=True) is Answer.HEADER
+    elif (is_alike := _is_like_other_rows(table)) and len(first) == 3 and not plain_order(table):
+        header = asked_order(table, table, offers_header=True) is Answer.HEADER
     else:
-        choices = dict(reversed(_FIRST_ROW.items())) if is_alike else _FIRST_ROW
+        choices = dict(reversed(FIRST_ROW.items())) if is_alike else FIRST_ROW
         text = f"Is the first row ({listing(first)}) a header or data?"
         header = table.ask(text, choices) is Answer.HEADER
     settle_header(table, list(table.columns.values()), header)
@@ -70,7 +59,7 @@ def _is_like_other_rows(table: FileTable) -> bool:
     def form(text: str) -> tuple[object, ...]:
         return text[:1].isupper(), bool(re.search(r"\d", text)), min(len(text), 8) // 2
 
-    columns = zip(*table.head(_ENOUGH_ROWS), strict=True)
+    columns = zip(*table.head(ENOUGH_ROWS), strict=True)
     return all(form(cells[0]) in map(form, cells[1:]) for cells in columns)
 
 
@@ -96,7 +85,7 @@ def headless_roles(table: FileTable, tables: Sequence[FileTable]) -> dict[str, C
     # A small test file is laid out as its training file is.
     parts = [t for t in tables if h.split_named(t.title) is not None and _is_alike(t, table)]
     model = max(parts, key=len) if table in parts else table
-    order = Answer.PAIRS if len(columns) == 2 else _plain_order(model)
+    order = Answer.PAIRS if len(columns) == 2 else plain_order(model)
     if order is None and is_one_of_a_set(table, tables):
         has_values = len(columns) < 5 and all(looks_numeric(table, column) for column in columns)
         order = Answer.PAIRS if has_values else None
@@ -108,22 +97,18 @@ def headless_roles(table: FileTable, tables: Sequence[FileTable]) -> dict[str, C
         ]
         if types := types_of_ends(table, model, tables, nodes):
             table.suppose(source_type=types[0], target_type=types[1])
-    return _roles_for(order or _asked_order(table, model), table, tables)
+    return _roles_for(order or asked_order(table, model), table, tables)
 
 
 def _is_alike(one: FileTable, other: FileTable) -> bool:
     return one.header == other.header and len(one.columns) == len(other.columns)
 
 
-def _distinct(table: FileTable) -> list[set[str]]:
-    return [{*table.cells(column).values} for column in list(table.columns)[:3]]
-
-
 def _is_look_up(table: FileTable, tables: Sequence[FileTable]) -> bool:
     """Such as the list of entities' numbers beside a split of triples."""
     if h.split_named(table.title) is not None or h.NODE_WORDS & {*h.words(table.title)}:
         return False
-    first, second = _distinct(table)
+    first, second = distinct(table)
     has_split = any(h.split_named(other.title) is not None for other in tables)
     return has_split and len(first) == len(table) and first.isdisjoint(second)
 
@@ -172,8 +157,8 @@ def _is_used(table: FileTable, tables: Sequence[FileTable]) -> bool:
 
 
 def _asked_if_nodes(table: FileTable, tables: Sequence[FileTable]) -> Answer | None:
-    first, second, *_ = _distinct(table)
-    is_long = len(table) >= _ENOUGH_ROWS or table.optional
+    first, second, *_ = distinct(table)
+    is_long = len(table) >= ENOUGH_ROWS or table.optional
     if table.kind or len(tables) == 1 or not is_long or h.split_named(table.title) is not None:
         return None
     if len(first) < len(table) or not first.isdisjoint(second) or all(map(str.isdigit, second)):
@@ -195,104 +180,13 @@ def _node_roles(table: FileTable) -> dict[str, ColumnRole]:
         is_varied = 2 * len(table.cells(column).values) > len(table)
         if not looks_numeric(table, column):
             is_type = not h.own_name(table.title) and not table.options.node_type
-            roles[column] = (
-                ColumnRole.NAME
-                if is_varied
-                else ColumnRole.TYPE
-                if is_type
-                else ColumnRole.ATTRIBUTE
-            )
+            shared = ColumnRole.TYPE if is_type else ColumnRole.ATTRIBUTE
+            roles[column] = ColumnRole.NAME if is_varied else shared
         elif len(rest) < 5 and looks_whole(table, column) and (not is_varied or "label" in last):
             roles[column] = ColumnRole.ATTRIBUTE
     if rest:
         table.note("it has no header. Took each row as a node, with its id first.")
     return roles
-
-
-def _plain_order(table: FileTable) -> Answer | None:
-    """Source, relation, target, unless the values show that the middle column holds nodes."""
-    if len(table.columns) != 3:
-        return None
-    first, middle, last = _distinct(table)
-    outer, numeric = len(first & last), all(map(is_plain_number, last))
-    chains = not first.isdisjoint(middle) and not outer and len(last) < len(middle)
-    if chains and not numeric and not _is_remarked(table):
-        return Answer.RELATION_LAST
-    # Relations are few and repeat; nodes are many, and turn up in two columns.
-    shares_nodes = max(len(first & middle), len(middle & last)) > 2 * outer
-    is_varied = 2 * len(middle) > len(table) > 2 and (numeric or len(middle) > len(last))
-    is_many = len(table) >= _ENOUGH_ROWS and len(middle) > 3 * min(len(first), len(last))
-    is_counted = all(map(str.isdigit, middle)) and len(middle) >= min(len(first), len(last)) > 0
-    holds_nodes = shares_nodes or (is_varied and not outer) or (is_many and (numeric or not outer))
-    if not (chains if table.name == PASTED else holds_nodes or is_counted or _is_remarked(table)):
-        return Answer.TRIPLES
-    is_weighted = numeric and any("." in value for value in last) and not _are_ratings(last)
-    return Answer.PAIRS if is_weighted and (shares_nodes or is_many) else None
-
-
-def _is_remarked(table: FileTable) -> bool:
-    """Whether it looks like pairs with a further column: text after two numbers, or few values."""
-    first, middle, last = list(table.columns)[:3]
-    if table.name == PASTED:
-        return False
-    if looks_whole(table, first) and looks_whole(table, middle):
-        return not looks_numeric(table, last)
-    return len(table.sample(last)) <= 1 and len(table.sample(middle)) > 2
-
-
-def _are_ratings(values: set[str]) -> bool:
-    if not all(map(is_plain_number, values)) or not 1 < len(values) <= 20:
-        return False
-    numbers = np.array([float(value) for value in values])
-    return bool(
-        ((numbers > 0) & (numbers <= 10) & (2 * numbers == np.round(2 * numbers))).all()
-        and numbers.max() > 3
-    )
-
-
-def _asked_order(table: FileTable, model: FileTable, offers_header: bool = False) -> Answer:
-    width = len(table.columns)
-    offered = [a for a in _MEANINGS if a is not Answer.MATRIX or width > 3]
-    if table.kind is Kind.EDGES:
-        offered.remove(Answer.ROWS)
-    likely = _likely_order(model)
-    choices = {a: _MEANINGS[a] for a in sorted(offered, key=lambda answer: answer is not likely)}
-    choices |= {Answer.HEADER: _FIRST_ROW[Answer.HEADER]} if offers_header else {}
-    reason = "its middle column does not look like a relation" if width == 3 else f"{width} columns"
-    text = f"It has no header, and {reason}. What is the row {listing(table.head(1)[0], 5)}?"
-    return table.ask(text, choices)
-
-
-def _likely_order(table: FileTable) -> Answer:
-    names = list(table.columns)
-    first, middle, third = _distinct(table)
-    is_square = len(names) - len(table) in (0, 1)
-    has_bits = len(first) <= 2 and len(names) > 4
-    if len(names) > 3 and (is_square or has_bits) and shapes.is_matrix(table):
-        return Answer.MATRIX
-    is_ragged = not table.cells(names[-1]).filled().all()
-    if is_ragged and not middle.isdisjoint(first):
-        return Answer.NEIGHBOURS
-    if len(names) > 4 and len(first) == len(table):
-        return Answer.ROWS
-    if len(names) == 3 and _is_remarked(table):
-        return Answer.RELATION_LAST if 1 < len(third) <= len(table) / 2 else Answer.PAIRS
-    is_ranked = len(first) < min(len(middle), len(third))
-    if _are_ratings(third) and not (is_ranked and len(names) == 3 and len(middle & third) > 5):
-        return Answer.RATINGS
-    if is_ranked and 2 * len(middle & third) >= min(len(middle), len(third)):
-        return Answer.RELATION_FIRST
-    if len(middle) < min(len(first), len(third)):
-        return Answer.TRIPLES
-    if looks_numeric(table, names[2]):
-        counts_from_0 = {"0", "1", "2"} <= third and looks_whole(table, names[2])
-        return Answer.RELATION_LAST if counts_from_0 else Answer.PAIRS
-    # Gephi writes its adjacency lists with semicolons.
-    if not middle.isdisjoint(third) or (table.delimiter == ";" and len(middle) == len(table)):
-        return Answer.NEIGHBOURS
-    if len(third) < len(middle):
-        return Answer.RELATION_LAST
-    return Answer.ROWS if len(first) == len(table) else Answer.TRIPLES
 
 
 def _roles_for(

@@ -8,13 +8,12 @@ from itertools import product
 
 from hetviz.data.files import headings as h
 from hetviz.data.files.meaning.chosen import chosen_roles
+from hetviz.data.files.meaning.orders import ENOUGH_ROWS
 from hetviz.data.files.meaning.owners import MOST_COLUMNS, Owner, key_candidates, owners_of
 from hetviz.data.files.meaning.references import reference
 from hetviz.data.files.numbers import looks_numeric
 from hetviz.data.files.options import ENDS, ColumnRole, Kind
 from hetviz.data.files.table import FileTable, Link, row_numbers
-
-_ENOUGH_ROWS = 20  # in fewer, a key may happen not to repeat
 
 
 def find_keys(tables: Sequence[FileTable]) -> None:
@@ -85,7 +84,7 @@ def _infer_links(table: FileTable, key: str | None, owners: list[Owner], makes_t
     loose = [column for column, noun in nouns.items() if noun and not h.names_a_time(noun)]
     linked = [link.table for link in table.links.values()]
     # Unless it lists, say, each film's id in another catalogue, two keys make a table of pairs.
-    is_catalogue = linked and len(table) >= _ENOUGH_ROWS
+    is_catalogue = linked and len(table) >= ENOUGH_ROWS
     is_catalogue = is_catalogue and not any(_repeats(table, c) for c in (*table.links, *loose))
     if key is None and len(loose) + len(linked) == 2 and not is_catalogue:
         # In `user_id, friend_id`, a friend is whatever a user is.
@@ -152,10 +151,7 @@ def _settle_details(table: FileTable, column: str, rest: list[str]) -> None:
     if link.table and table.is_unique(column) and link.column in (None, *link.table.key):
         _extend(table, column, link.table)
     elif len(rest) == 1 and not looks_numeric(table, rest[0]):  # `film_id, genre`
-        table.kind, table.roles = (
-            Kind.EDGES,
-            {column: ColumnRole.SOURCE, rest[0]: ColumnRole.TARGET},
-        )
+        table.kind, table.roles = Kind.EDGES, dict(zip((column, *rest), ENDS, strict=True))
         table.links[rest[0]] = Link("_".join(h.words(rest[0])) or rest[0], separator="")
 
 
@@ -165,11 +161,7 @@ def _extend(table: FileTable, column: str, other: FileTable) -> None:
     table.set_columns(
         {f"{table.title} {c}" if c in taken else c: v for c, v in table.columns.items()}
     )
-    table.kind, table.roles, table.links, table.partial = (
-        Kind.NODES,
-        {column: ColumnRole.ID},
-        {},
-        True,
-    )
+    table.kind, table.partial = Kind.NODES, True
+    table.roles, table.links = {column: ColumnRole.ID}, {}
     table.suppose(node_type=other.options.node_type or h.own_name(other.title) or None)
     table.note(f"its rows add columns to the nodes of {other.name}.")

@@ -21,16 +21,8 @@ _VENUES = (
 )
 _KEYWORDS = ("authorkeywords", "keywords", "de", "manualtags", "indexkeywords", "meshterms")
 _IDS = (
-    "eid",
-    "ut",
-    "utuniquewosid",
-    "pmid",
-    "lensid",
-    "publicationid",
-    "paperid",
-    "key",
-    "id",
-    "doi",
+    *("eid", "ut", "utuniquewosid", "pmid", "lensid", "publicationid", "paperid"),
+    *("key", "id", "doi"),
 )
 _FEATURES = (
     ("year", "publicationyear", "pubyear", "py"),
@@ -92,10 +84,7 @@ def _give_roles(table: FileTable, first_number: int) -> None:
     )
     table.roles = {column: roles.get(column, ColumnRole.ATTRIBUTE) for column in table.columns}
     if (cited := _filled(table, _FEATURES[1])) and table.is_text(cited):  # Scopus leaves 0 out
-        counts = table.cells(cited)
-        table.set_columns(
-            table.columns | {cited: counts.renamed([n or "0" for n in counts.values]).array()}
-        )
+        table.respell(cited, [count or "0" for count in table.cells(cited).values])
     table.note(f"read as papers. The values of {', '.join(table.links)} became nodes.")
 
 

@@ -29,7 +29,7 @@ def respell_whole_numbers(table: FileTable) -> None:
             continue
         digits = [text or "" for text in plain]
         changed = [(old, new) for old, new in zip(cells.values, digits, strict=True) if old != new]
-        table.set_columns(table.columns | {column: cells.renamed(digits).array()})
+        table.respell(column, digits)
         old, new = max(changed, key=lambda pair: len(pair[1]))
         table.note(f"column {column!r} writes whole numbers such as {new} as {old}.")
         if int(new) >= _ROUNDED and len(old) <= len(new) and h.names_an_end(column):

@@ -181,9 +181,9 @@ def _drop_other_rows(table: FileTable) -> None:
 
 def _units(table: FileTable) -> list[str]:
     """The first row's cells, if they are all such as `(kg)`, or words that stand above numbers."""
-    filled = [cells for cells in zip(*table.head(HEAD), strict=True) if cells[0]]
-    if any(_is_value(cells[0]) for cells in filled):
+    if any(map(_is_value, table.head(1)[0])):
         return []
+    filled = [cells for cells in zip(*table.head(HEAD), strict=True) if cells[0]]
     worded = [
         first
         for first, *below in filled

@@ -11,7 +11,7 @@ from hetviz.data.files.options import ENDS, Kind, ReadOptions
 from hetviz.data.files.readers.rows import lines_of
 from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File, NotAGraph
-from hetviz.data.files.table import FileTable
+from hetviz.data.files.table import FileTable, row_numbers
 from hetviz.data.files.text import as_text
 from hetviz.errors import InputError
 
@@ -189,10 +189,7 @@ def _tables(name: str, nodes: list[Any], edges: list[Any], undirected: bool) -> 
         edge_table.header = False
     ends = [c for c, r in end_roles(edge_table.columns).items() if r in ENDS]
     if nodes and ends and _by_position(node_table, edge_table, ends, edges):
-        places = Records(name, None)
-        for place in range(len(nodes)):
-            places.add({f"{OWN}id": place})
-        node_table.set_columns(places.table().columns | node_table.columns)
+        node_table.set_columns({f"{OWN}id": row_numbers(len(nodes))} | node_table.columns)
         node_table.note("edges name nodes by their place in the list, so that is their id.")
     return [node_table, edge_table]
 

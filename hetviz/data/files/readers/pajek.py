@@ -1,7 +1,7 @@
 """Pajek's networks and projects.
 
-networkx's parser merges vertices of one label and misses all but the first section of lines. It
-also lacks what makes a Pajek network heterogeneous: two modes, and numbered relations.
+networkx's parser gives wrong graphs: it merges vertices of one label, and takes `*Edges` after
+`*Arcs` for arcs. It also fails on two modes, which make a Pajek network heterogeneous.
 """
 
 import re

@@ -8,15 +8,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, Self
 from urllib.parse import unquote
-from xml.etree.ElementTree import ParseError
 
 import rdflib
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import iterparse
 from rdflib.term import Node as Term
 
 from hetviz.data.files import limits
 from hetviz.data.files.options import ColumnRole, Kind, ReadOptions
+from hetviz.data.files.readers.xml_events import xml_events
 from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File, NotAGraph
 from hetviz.data.files.table import FileTable
@@ -125,20 +123,10 @@ def _plain_xml(name: str, text: str) -> str:
             added = sum(len(short.get(use[1], "")) for use in uses.finditer(text))
             limits.RDF_SIZE.check((len(text) + added) / limits.MEGABYTE, name)
             text = uses.sub(lambda use: short.get(use[1], use[0]), text)
-    depth = 0
-    try:
-        for event, element in iterparse(io.StringIO(text), ("start", "end"), forbid_dtd=True):
-            if not depth and element.tag.endswith("}Ontology"):
-                raise NotAGraph(
-                    f"{name} is OWL/XML, which hetviz does not read. Save it as Turtle."
-                )
-            depth += 1 if event == "start" else -1
-            limits.NESTING.check(depth, name)
-            element.clear()
-    except DefusedXmlException:
-        raise InputError(f"{name} declares XML entities, which hetviz never expands.") from None
-    except ParseError as error:
-        raise InputError(f"{name} is not well-formed XML: {error}.") from None
+    for _, element, parents in xml_events(name, io.StringIO(text), forbid_dtd=True):
+        if not parents and element.tag.endswith("}Ontology"):
+            raise NotAGraph(f"{name} is OWL/XML, which hetviz does not read. Save it as Turtle.")
+        element.clear()
     return text
 
 

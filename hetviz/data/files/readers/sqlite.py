@@ -5,7 +5,6 @@ left out, so no SQL that the file holds is run.
 """
 
 import sqlite3
-from collections.abc import Iterator
 from contextlib import closing
 from functools import reduce
 from itertools import count, groupby
@@ -72,20 +71,15 @@ class _Database:
     def _table(self, title: str) -> FileTable:
         name = f"{self.name}: {title}"
         declared = self._all("SELECT name, pk FROM pragma_table_info(?)", title)
-        chunks: list[list[Any]] = [[] for _ in declared]
-        for batch in self._batches(name, title, [column for column, _ in declared]):
-            for chunk, values in zip(chunks, zip(*batch, strict=True), strict=True):
-                chunk.append(values)
         names = distinct_names(column for column, _ in declared)
-        columns = {
-            n: _column([v for part in c for v in part]) for n, c in zip(names, chunks, strict=True)
-        }
+        rows = self._rows(name, title, [column for column, _ in declared])
+        columns = {n: _column([row[place] for row in rows]) for place, n in enumerate(names)}
         table = FileTable(name, columns, title, optional=True)
         if keys := sorted((pk, n) for n, (_, pk) in zip(names, declared, strict=True) if pk):
             table.key = tuple(column for _, column in keys)
         return table
 
-    def _batches(self, name: str, title: str, columns: list[str]) -> Iterator[list[Any]]:
+    def _rows(self, name: str, title: str, columns: list[str]) -> list[Any]:
         """Sizes are checked first, since a column's default value is stored once for all rows."""
         cells = [_quoted(column) for column in columns]
         ((rows,),) = self._all(f"SELECT count(*) FROM {_quoted(title)}")
@@ -100,11 +94,7 @@ class _Database:
         lengths = ", ".join(f"total(length({cell}))" for cell in shown)
         self.size += int(sum(self._all(f"SELECT {lengths} FROM {_quoted(title)} NOT INDEXED")[0]))
         limits.UNPACKED.check(self.size / limits.MEGABYTE, self.name)
-        cursor = self.connection.execute(
-            f"SELECT {', '.join(shown)} FROM {_quoted(title)} NOT INDEXED"
-        )
-        while batch := cursor.fetchmany(10_000):
-            yield batch
+        return self._all(f"SELECT {', '.join(shown)} FROM {_quoted(title)} NOT INDEXED")
 
     def _declare_links(self, table: FileTable, tables: dict[str, FileTable]) -> None:
         query = 'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY -id, seq'

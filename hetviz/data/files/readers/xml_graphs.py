@@ -6,20 +6,18 @@ in memory and expand entities, so the elements are streamed from defusedxml inst
 
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
-from xml.etree.ElementTree import Element, ParseError
-
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import iterparse
+from xml.etree.ElementTree import Element
 
 from hetviz.data.files import limits
 from hetviz.data.files.headings import OWN
 from hetviz.data.files.numbers import is_plain_number
 from hetviz.data.files.options import END_COLUMNS, ColumnRole, Kind, ReadOptions
+from hetviz.data.files.readers.xml_events import xml_events
 from hetviz.data.files.records import Records
 from hetviz.data.files.sources import File, NotAGraph
 from hetviz.data.files.table import FileTable
-from hetviz.errors import InputError
 
 _STRUCTURE = {"node": ("id",), "edge": ("source", "target")}
 _OPAQUE = ("data", "default")  # GraphML lets them hold any XML, even another format's <node>
@@ -29,17 +27,8 @@ _UNDIRECTED = ("undirected", "mutual", "false", "0")
 
 def read_xml(file: File, options: ReadOptions) -> list[FileTable]:
     document = _Document(file.name)
-    try:
-        for element, parents in _closed_elements(file, options.encoding):
-            document.take(element, parents)
-    except DefusedXmlException:
-        raise InputError(
-            f"{file.name} declares XML entities, which hetviz never expands."
-        ) from None
-    except InputError:
-        raise
-    except (ParseError, LookupError, ValueError) as error:
-        raise InputError(f"{file.name} is not well-formed XML: {error}.") from None
+    for element, parents in _closed_elements(file, options.encoding):
+        document.take(element, parents)
     nodes = document.records["node"].table({"id": ColumnRole.ID}, about=document.about)
     edges = document.records["edge"].table(dict(END_COLUMNS))
     for what, count in document.skipped.items():
@@ -49,24 +38,17 @@ def read_xml(file: File, options: ReadOptions) -> list[FileTable]:
 
 def _closed_elements(file: File, encoding: str | None) -> Iterator[tuple[Element, list[Element]]]:
     stream = io.StringIO(file.text(encoding)) if encoding else io.BytesIO(file.data().lstrip())
-    parents: list[Element] = []
     held = 0
-    for event, element in iterparse(stream, ("start", "end")):
-        if event == "start":
+    for opens, element, parents in xml_events(file.name, stream):
+        if opens:
             element.tag = element.tag.rpartition("}")[2]
             if not parents and element.tag not in ("graphml", "gexf"):
                 raise NotAGraph(
                     f"{file.name} is XML of the kind <{element.tag[:40]}>, which hetviz does not "
                     "read. Save it as GraphML, GEXF or RDF."
                 )
-            parents.append(element)
-            held += 1
-            limits.NESTING.check(len(parents), file.name)
-            limits.XML_PARTS.check(held, file.name)
-        else:
-            parents.pop()
-            if any(parent.tag in _OPAQUE for parent in parents):
-                continue
+            limits.XML_PARTS.check(held := held + 1, file.name)
+        elif not any(parent.tag in _OPAQUE for parent in parents):
             yield element, parents
             if element.tag in _STRUCTURE:
                 held = 0
@@ -82,7 +64,7 @@ class _Document:
         self.headings: dict[str, dict[str, str]] = {"node": {}, "edge": {}}
         self.defaults: dict[str, dict[str, str]] = {"node": {}, "edge": {}}
         self.number_lists: set[tuple[str, str]] = set()
-        self.skipped: dict[str, int] = {}
+        self.skipped: Counter[str] = Counter()
         self.about = ""
 
     def take(self, element: Element, parents: list[Element]) -> None:
@@ -93,10 +75,7 @@ class _Document:
         elif element.tag == "data" and element.get("key") == "hetviz-about":
             self.about = element.text or ""
         elif element.tag == "hyperedge":
-            self._skip("hyperedge(s)")
-
-    def _skip(self, what: str) -> None:
-        self.skipped[what] = self.skipped.get(what, 0) + 1
+            self.skipped["hyperedge(s)"] += 1
 
     def _declare(self, element: Element, owner: str) -> None:
         key = element.get("id", "")
@@ -131,7 +110,7 @@ class _Document:
                 elif part.tag in ("data", "attvalue"):
                     key = part.get("key") or part.get("for") or part.get("id") or ""
                     if key in given:
-                        self._skip("earlier value(s) of attributes that have several")
+                        self.skipped["earlier value(s) of attributes that have several"] += 1
                     given.add(key)
                     heading = headings.get(key, f"{key} (data)" if key in _STRUCTURE[tag] else key)
                     record[heading] = part.get("value") or part.text or ""
