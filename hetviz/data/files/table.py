@@ -120,8 +120,15 @@ class FileTable:
     def columns_with(self, *roles: ColumnRole) -> list[str]:
         return [column for column, held in self.roles.items() if held in roles]
 
+    def joint_column(self, columns: Sequence[str]) -> str:
+        """A key of several columns gets one more, named `a+b`, which is empty where any is."""
+        if (name := "+".join(columns)) not in self.columns:
+            parts = (text_array(self.cells(column).objects()) for column in columns)
+            self.columns[name] = pc.binary_join_element_wise(*parts, "/")
+        return name
+
     def linked_columns(self) -> set[str]:
-        """With the parts of a key of several columns, which was given one more, named `a+b`."""
+        """With the parts of each `joint_column`."""
         return {part for column in self.links for part in (column, *column.split("+"))}
 
     def cells_with(self, role: ColumnRole) -> Cells:

@@ -125,3 +125,37 @@ def test_a_database_that_declares_some_keys_and_has_keys_of_two_columns():
         """)
     )
     assert schema(graph) == {("course", "needs", "course"): 1, ("student", "member", "club"): 3}
+
+
+def test_tables_that_share_a_key_of_two_columns():
+    graph = read({
+        "course.csv": "dept,num,title\nCS,1,Logic\nCS,2,Graphs\nMA,1,Sums\n",
+        "student.csv": PEOPLE,
+        "takes.csv": "student_id,dept,num,grade\n1,CS,1,3\n1,MA,1,4\n12,CS,1,2\n",
+    })  # fmt: skip
+    assert triples(graph) == {
+        ("1", "takes", "Logic"),
+        ("1", "takes", "Sums"),
+        ("12", "takes", "Logic"),
+    }
+    assert graph.nodes["course"].features is None
+
+
+def test_ldbc_names_a_key_after_a_kind_of_place():
+    graph = read({
+        "Person/part-00000.csv": "id|firstName|LocationCityId\n14|Ho|1\n16|Jan|1\n",
+        "Place/part-00000.csv": "id|name|type|PartOfPlaceId\n0|India|Country|\n1|Pune|City|0\n",
+    })  # fmt: skip
+    assert schema(graph) == {
+        ("Person", "LocationCityId", "Place"): 2,
+        ("Place", "PartOfPlaceId", "Place"): 1,
+    }
+
+
+def test_a_flag_is_no_key_and_a_shared_title_no_name():
+    graph = read({
+        "staff.csv": "id,lastName,title,is_admin,manager_id\n1,Roe,Agent,1,\n2,Doe,Agent,0,1\n",
+        "settings.csv": "id,name\n1,colour\n",
+    })  # fmt: skip
+    assert graph.nodes["staff"].names == ("Roe", "Doe")
+    assert graph.nodes["staff"].feature_names == ("is_admin",)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import pyarrow as pa
 
 from hetviz.data.files import headings as h
 from hetviz.data.files.layouts.folder import Folder, as_edges
 from hetviz.data.files.sources import File
-from hetviz.data.files.table import FileTable
+from hetviz.data.files.table import FileTable, Link
 from hetviz.errors import InputError
 
 NAME = "LDBC"
@@ -36,17 +37,19 @@ def marks(files: Sequence[File]) -> list[File]:
 
 
 def tables(folder: Folder) -> Iterator[FileTable]:
-    parts = _by_table(folder.files)
-    types = {title.casefold(): title for title in parts if "_" not in title}
-    for title, files in parts.items():
-        table = _joined([folder.table(file, "|", header=True) for file in files])
+    found = {title: _joined(folder, files) for title, files in _by_table(folder.files).items()}
+    types = {title.casefold(): title for title in found if "_" not in title}
+    types |= {subtype: types[kind] for subtype, kind in _SUBTYPES.items() if kind in types}
+    for title, table in found.items():
         table.title = title
-        if len(words := title.split("_")) != 3:  # its keys, if it has any, are found as any are
+        if len(words := title.split("_")) != 3:
+            # Keys such as `LocationCityId`. Those of older releases are found as any are.
+            for column, noun in product(table.columns, types):
+                if re.fullmatch(rf"\w+{re.escape(noun)}Id", column, re.I):
+                    table.links[column] = Link(table=found[types[noun]], separator="")
             yield table
             continue
-        source, target = (
-            types.get(_SUBTYPES.get(w.casefold(), w.casefold()), w) for w in words[::2]
-        )
+        source, target = (types.get(word.casefold(), word) for word in words[::2])
         # Its keys, in order. A value such as an e-mail address may stand for the second.
         columns = sorted(table.columns, key=lambda c: (not h.is_key(c), h.names_a_time(c)))
         if len(columns) > 1 and h.same_noun(h.key_noun(columns[1]), source) and source != target:
@@ -54,7 +57,8 @@ def tables(folder: Folder) -> Iterator[FileTable]:
         yield as_edges(table, columns[:2], (source, target), words[1])
 
 
-def _joined(parts: list[FileTable]) -> FileTable:
+def _joined(folder: Folder, files: list[File]) -> FileTable:
+    parts = [folder.table(file, "|", header=True) for file in files]
     first, *rest = [part for part in parts if len(part)] or parts[:1]
     for part in rest:
         if list(part.columns) != list(first.columns):

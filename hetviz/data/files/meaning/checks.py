@@ -160,6 +160,7 @@ def _check_pointers(tables: Sequence[FileTable], owners: Sequence[Owner]) -> Non
             if table is not owner.table
             and not table.links.get(column, Link()).table
             and owner.share_of(table.sample(column)) == 1
+            and (column in table.links or not {*table.sample(column)} <= {"0", "1"})  # a flag
         ]
         if ranked and (best := max(ranked))[1] >= 0.3 and not owner.table.partial:
             _ask_pointer(*loose[best[2]], owner, is_likely=best[0])

@@ -120,12 +120,14 @@ def node_roles(table: FileTable, tables: Sequence[FileTable]) -> None:
 
 
 def _name(table: FileTable, texts: list[str]) -> None:
-    label = h.first_of(["label"], _free(table))
-    # A label that many nodes share is a class to predict, not a name.
-    is_class = label and (
-        2 * len({*table.cells(label).values} - {""}) <= table.cells(label).filled().sum()
-    )
-    names = [column for column in _free(table) if not (is_class and column == label)]
+    def is_class(column: str) -> bool:
+        """A label or a job's title that many nodes share is no name."""
+        if h.squeezed(column) not in ("label", "title"):
+            return False
+        cells = table.cells(column)
+        return bool(2 * len({*cells.values} - {""}) <= cells.filled().sum())
+
+    names = [column for column in _free(table) if not is_class(column)]
     offer(table, h.first_of(h.NAMES, names), ColumnRole.NAME)
     for column in texts:
         *noun, last = h.words(column) or ("",)

@@ -23,11 +23,14 @@ def find_keys(tables: Sequence[FileTable]) -> None:
     owners = owners_of(plain)
     keys = {owner.table: owner.key for owner in owners if owner.is_primary}
     makes_types = not has_edges and not any(table.links for table in plain)
+    undeclared = [table for table in plain if not table.links and not table.key]
     for table in plain:
         if table.links:
             _add_undeclared(table, keys.get(table), owners)
         else:
             _infer_links(table, keys.get(table), owners, makes_types)
+    for owner in undeclared:
+        _infer_joint_links(owner, undeclared)
     pointed = {link.table for table in plain for link in table.links.values()}
     for table in (table for table in plain if table.links or table in pointed):
         _settle(table, keys.get(table), table in pointed)
@@ -98,6 +101,26 @@ def _infer_links(table: FileTable, key: str | None, owners: list[Owner], makes_t
             )
     elif makes_types and (key or linked or len(loose) > 2):
         table.links |= {column: Link() for column in loose if _repeats(table, column)}
+
+
+def _infer_joint_links(owner: FileTable, tables: Sequence[FileTable]) -> None:
+    """Courses may be told apart only by `dept` and `num` together, which other tables repeat."""
+    key, name = tuple(owner.columns)[:2], h.first_of(h.NAMES, list(owner.columns)[2:MOST_COLUMNS])
+    users = [t for t in tables if all(c in t.columns for c in key) and name not in t.columns]
+    if not name or not users or all(map(h.is_key, key)) or any(map(owner.is_unique, key)):
+        return
+
+    def pairs(table: FileTable) -> set[tuple[str, ...]]:
+        return set(filter(all, zip(*(table.cells(c).texts() for c in key), strict=True)))
+
+    known = pairs(owner)
+    for table in users if len(known) == len(owner) else ():
+        if (used := pairs(table)) and used <= known:
+            owner.key = key
+            table.links = {c: link for c, link in table.links.items() if c not in key}
+            link = Link(table=owner, column=owner.joint_column(key), separator="")
+            table.links[table.joint_column(key)] = link
+            table.note(f"took {key[0]!r} and {key[1]!r} together as a key to {owner.name}.")
 
 
 def _repeats(table: FileTable, column: str) -> bool:

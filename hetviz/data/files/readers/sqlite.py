@@ -6,12 +6,10 @@ left out, so no SQL that the file holds is run.
 
 import sqlite3
 from contextlib import closing
-from functools import reduce
 from itertools import count, groupby
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from hetviz.data.files import limits
 from hetviz.data.files.options import ReadOptions
@@ -114,14 +112,7 @@ def _joined(table: FileTable, names: list[str]) -> str | None:
     """The column with this name in any letter case; or a new one, for a key of several columns."""
     spelt = {column.casefold(): column for column in table.columns}
     columns = [spelt[name.casefold()] for name in names if name.casefold() in spelt]
-    if not columns or len(columns) < len(names):
-        return None
-    name = "+".join(columns)
-    if name not in table.columns:
-        texts = (table.cells(column).array() for column in columns)
-        blanked = (pc.if_else(pc.equal(each, ""), None, each) for each in texts)
-        table.columns[name] = reduce(lambda a, b: pc.binary_join_element_wise(a, b, "/"), blanked)
-    return name
+    return table.joint_column(columns) if columns and len(columns) == len(names) else None
 
 
 def _quoted(name: str) -> str:
