@@ -47,6 +47,7 @@ PEERS = frozenset({
     "boss", "supervisor", "reports", "mother", "father", "spouse", "pid", "mgr", "reply",
     "mentor", "referrer", "predecessor", "successor", "prerequisite",
 })  # fmt: skip
+MAKERS = ("author", "owner", "creator", "moderator")  # parts that users play
 END_WORDS = frozenset({"source", "target", "src", "dst", "from", "to", "head", "tail", "subject"})
 VECTOR = re.compile(r"\[[-+.\deE,;\s]+\]|(?=.*\.)[-+.\deE]+([,;\s]+[-+.\deE]+)+")
 NODE_WORDS = frozenset({"node", "nodes", "nodelist", "vertex", "vertices", "entities"})
@@ -280,7 +281,9 @@ def is_pointer(heading: str) -> bool:
     first, *rest = words(heading) or ("",)
     if first in PEERS and (rest in ([], ["to"]) or rest[0] == "of"):
         return True
-    return rest[-1:] in (["of"], ["by"]) and first not in ("cited", "as", "out")
+    if not rest:
+        return first in MAKERS
+    return rest[-1] in ("of", "by") and first not in ("cited", "as", "out")
 
 
 @lru_cache(50_000)

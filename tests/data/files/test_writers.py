@@ -159,3 +159,13 @@ def test_a_flag_is_no_key_and_a_shared_title_no_name():
     })  # fmt: skip
     assert graph.nodes["staff"].names == ("Roe", "Doe")
     assert graph.nodes["staff"].feature_names == ("is_admin",)
+
+
+def test_ids_that_differ_only_in_spelling_stay_apart_and_are_noted():
+    graph = read({"edges.csv": "source,target\nann,bob\nBob.,cy\n"})
+    assert graph.node_count == 4 and noted(graph, "such as 'Bob.' and 'bob'")
+
+
+def test_a_relation_in_the_last_column_is_noted():
+    graph = read({"edges.tsv": "a\tb\tseen\nb\tc\tmet\nc\td\tmet\n"}, header=False)
+    assert ("b", "met", "c") in triples(graph) and noted(graph, "last column as the relation")

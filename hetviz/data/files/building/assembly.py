@@ -13,7 +13,7 @@ from hetviz.data.files.building.groups import groups_of
 from hetviz.data.files.building.links import link_edges
 from hetviz.data.files.building.node_sets import node_sets
 from hetviz.data.files.building.nodes import Register, register_nodes, type_cells, types_in_ids
-from hetviz.data.files.building.spelling import drop_points, note_gaps, unify
+from hetviz.data.files.building.spelling import alike_ids, drop_points, note_gaps, unify
 from hetviz.data.files.options import ENDS, ColumnRole, Kind
 from hetviz.data.files.table import Cells, FileTable
 from hetviz.errors import InputError, listing, unknown
@@ -74,7 +74,7 @@ def _numbered(tables: Sequence[FileTable], notes: list[str]) -> tuple[Register, 
         limits.EDGES.check(size := size + len(batches[-1].edges.sources), "The graph")
     for table, named in zip(edge_tables, relations, strict=True):
         batches += _batches(table, named, (next(end_types), next(end_types)), endpoints, is_split)
-    notes += endpoints.notes()
+    notes += endpoints.notes() + alike_ids(tables, register.numbers)
     return register, batches
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
 
 import numpy as np
@@ -12,6 +12,8 @@ from hetviz.data.files.numbers import MISSING, NULL_KEYS, looks_whole
 from hetviz.data.files.options import ENDS, ColumnRole
 from hetviz.data.files.table import Cells, FileTable
 from hetviz.errors import listing
+
+_MOST_TYPED = 10_000  # ids of one type; more come from a program
 
 
 def unify(columns: Sequence[tuple[FileTable, Cells]], what: str, notes: list[str]) -> list[Cells]:
@@ -73,6 +75,17 @@ def note_gaps(tables: Sequence[FileTable]) -> None:
                     MISSING.intersection(map(str.casefold, table.cells(column).values)) - {""}
                 ):
                     table.note(f"{gap!r} among the numbers of {column!r} was taken as an id.")
+
+
+def alike_ids(tables: Sequence[FileTable], by_type: Mapping[str, Collection[str]]) -> list[str]:
+    """A note if ids that may have been typed differ only as `Ada` and `ada.` do."""
+    for ids in by_type.values() if all(map(_is_typed, tables)) else ():
+        first: dict[str, str] = {}
+        for text in ids if len(ids) <= _MOST_TYPED else ():
+            if (other := first.setdefault(_folded(text), text)) != text:
+                both = " and ".join(map(repr, sorted((text, other))))
+                return [f"Ids that differ only in spelling, such as {both}, are different nodes."]
+    return []
 
 
 def _is_typed(table: FileTable) -> bool:

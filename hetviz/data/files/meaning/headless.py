@@ -86,6 +86,8 @@ def headless_roles(table: FileTable, tables: Sequence[FileTable]) -> dict[str, C
     parts = [t for t in tables if h.split_named(t.title) is not None and _is_alike(t, table)]
     model = max(parts, key=len) if table in parts else table
     order = Answer.PAIRS if len(columns) == 2 else plain_order(model)
+    if order is Answer.RELATION_LAST:
+        table.note("it has no header. Took its last column as the relation.")
     if order is None and is_one_of_a_set(table, tables):
         has_values = len(columns) < 5 and all(looks_numeric(table, column) for column in columns)
         order = Answer.PAIRS if has_values else None

@@ -11,8 +11,6 @@ from hetviz.data.files.meaning.owners import Owner
 from hetviz.data.files.numbers import looks_whole
 from hetviz.data.files.table import FileTable, Link
 
-_PARTS_OF_PEOPLE = ("by", "author", "owner", "creator", "moderator")
-
 
 class _Naming(IntEnum):
     """How surely a heading names a table."""
@@ -107,7 +105,7 @@ def _naming(table: FileTable, column: str, owner: Owner, is_whole: bool) -> _Nam
         if h.is_pointer(column) and h.same_noun(words[-1], owner.noun):  # `replyOfPost`
             return _Naming.HINT
         is_user = any(h.same_noun(owner.noun, word) for word in ("user", "person"))
-        return _Naming(is_user and owner.is_primary and words[-1] in _PARTS_OF_PEOPLE)
+        return _Naming(is_user and owner.is_primary and words[-1] in ("by", *h.MAKERS))
     before_id = [word for word, after in pairwise(all_words) if after == "id"]
     return _Naming(
         any(

@@ -76,10 +76,6 @@ def typed_table(name: str, text: str) -> FileTable:
     settle_header(table, [text_array(cells) for cells in columns[:width]], None, typed=True)
     if name == PASTED and table.header is False:
         _split_types(table)
-        spellings = {text.casefold(): text for text in (*columns[0], *columns[width - 1])}
-        for text in sorted({*columns[0], *columns[width - 1]} - {*spellings.values()})[:1]:
-            both = " and ".join(map(repr, sorted((text, spellings[text.casefold()]))))
-            table.note(f"names that differ in letter case, such as {both}, are different nodes.")
     return table
 
 
