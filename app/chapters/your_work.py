@@ -54,7 +54,7 @@ def _terms(visit: Visit, count: int) -> Child:
             "your last visit. Download what you want to keep."
         )
     if count:
-        text += f" They take {_size(locker.size)} of your {in_units(limits().work)}."
+        text += f" Your work takes {_size(locker.size)} of your {in_units(limits().work)}."
     return el("p", text)
 
 

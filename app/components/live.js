@@ -117,13 +117,14 @@ export class LiveView {
     socket.binaryType = "arraybuffer";
     socket.onmessage = ({ data }) => {
       const reply = inflate(data);
-      inOrder = inOrder.then(async () => socket === this.socket && this.receive(await reply)).catch(reportError);
+      inOrder = inOrder.then(async () => socket === this.socket && !this.closing.signal.aborted && this.receive(await reply)).catch(reportError);
     };
     socket.onclose = ({ code }) => {
       if (socket !== this.socket || this.closing.signal.aborted) return;
       // The server has restarted or let this visitor go. The address still holds the scene.
       if (code === UNKNOWN_VISITOR && this.root.dataset.page) return location.reload();
-      setTimeout(() => socket === this.socket && this.connect(), RETRY_MS);
+      const retry = () => (code === UNKNOWN_VISITOR ? location.reload() : this.connect());
+      setTimeout(() => socket === this.socket && retry(), RETRY_MS);
       // A socket does not say why it was refused. If the access code has changed, the page asks for it.
       fetch(location.pathname, { method: "HEAD" }).then(({ status }) => status === 403 && location.reload(), () => {});
       this.root.toggleAttribute("data-offline", true);

@@ -28,6 +28,8 @@ function morphChildren(parent, wanted) {
       current.replaceWith(next);
     } else if (!place) {
       morphNode(/** @type {HTMLInputElement} */ (current), /** @type {HTMLInputElement} */ (next));
+    } else if (current instanceof HTMLElement && current.dataset.chart) {
+      current.setAttribute("aria-label", /** @type {Element} */ (next).getAttribute("aria-label"));
     }
   }
   while (child) {

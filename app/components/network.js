@@ -132,7 +132,7 @@ export class NetworkView {
   }
 
   measure() {
-    const scale = parseFloat(getComputedStyle(this.layer).fontSize) / BASE_FONT;
+    const scale = parseFloat(getComputedStyle(this.layer).fontSize) / BASE_FONT || 1; // a removed view has no font
     const paper = getComputedStyle(this.place).backgroundColor;
     this.size = { scale, paper, width: this.layer.offsetWidth / scale, height: this.layer.offsetHeight / scale };
     this.stage.style.setProperty("--wide", `${this.stage.clientWidth}px`); // container units cost a second layout

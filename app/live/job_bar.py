@@ -32,7 +32,8 @@ def _rows(visitor: Visitor, shown: Collection[object]) -> Iterator[Html]:
     runs = visitor.workspace.runs
     for run in runs.live():
         if run.problem:
-            yield el("li", _link(run.item), f"is not stored. {run.problem}", role="alert")
+            text = f"is only in memory. {run.problem}"
+            yield el("li", _link(run.item), text, role="alert", data_unended=True)
         if not (run.job.ended or run.job in shown):
             yield _row(_link(run.item), run.job, _steps(run), action("stop-run", run.item.id))
     for name in sorted(visitor.own_jobs - visitor.unasked):

@@ -47,7 +47,8 @@ def _enter(visit: Visit, field: str, value: Any) -> History:
 def _explain_upload(visit: Visit) -> Noted | None:
     """Streamlit's uploader shows only the status code of a refusal."""
     cause, visit.visitor.refused_upload = visit.visitor.refused_upload, ""
-    return Noted(visit.history, f"That file was not taken. {cause}") if cause else None
+    text = f"A file was not taken, so any others are read without it. {cause}"
+    return Noted(visit.history, text) if cause else None
 
 
 VERBS: Handlers = {

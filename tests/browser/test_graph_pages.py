@@ -67,7 +67,13 @@ def test_upload_correct_edit_save_and_explain(app, tmp_path):
     assert app.numbers(".total .num") == pytest.approx(expected, abs=0.0051)
 
     page.reload()
-    expect(page.locator("[data-link-error]")).to_contain_text("cannot carry the file")
+    assert app.settle().numbers(".total .num") == pytest.approx(expected, abs=0.0051)
+    address = page.url
+    app.go_to("Your work")
+    for _ in range(page.locator("[data-work]").count()):
+        app.press("Delete ").press("Delete it")
+    page.goto(address)
+    expect(page.locator("[data-link-error]")).to_contain_text("not in your stored work")
     app.settle().go_to("Your graph").settle()
     page.set_input_files("input[type=file]", saved)
     expect(page.locator(".network")).to_have_attribute("data-shows", "Fever")

@@ -4,20 +4,16 @@ import asyncio
 import concurrent.futures
 import contextlib
 import json
-import sys
-import time
-from pathlib import Path
 
 import pytest
 import requests
 from playwright.sync_api import expect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from benchmarks.browser import free_port, serving
-from benchmarks.classroom.client import Client
 from benchmarks.classroom.people import large_file, upload
 from hetviz.paths import APP
 from tests.browser.driver import App
+from tests.browser.servers import SharedServer
 
 ROUTES = """
     / /hgt?node=han /index.html /favicon.png /static/js/x.js /hetviz/any/live.js /media/x.csv
@@ -26,36 +22,9 @@ ROUTES = """
 """.split()  # noqa: SIM905
 
 
-class Server:
-    def __init__(self, folder):
-        self.folder, self.port, self.running = folder, free_port(), contextlib.ExitStack()
-        self.origin = f"http://127.0.0.1:{self.port}"
-
-    def restart(self):
-        self.running.close()
-        script = str(Path(__file__).with_name("watched_server.py"))
-        options = ["--no-browser", "--port", str(self.port), "--url", self.origin]
-        env = dict.fromkeys(["WATCH", "HETVIZ_DATA"], str(self.folder))
-        env |= {"PATIENCE": "4", "HETVIZ_WORK": str(self.folder / "work"), "HETVIZ_CODE": ""}
-        self.running.enter_context(serving([sys.executable, script, *options], self.port, env))
-
-    @property
-    def code(self):
-        return (self.folder / "access-code").read_text().strip()
-
-    def client(self):
-        return Client(self.origin, self.code)
-
-    def await_alive(self, **wanted):
-        deadline = time.monotonic() + 30
-        while (alive := json.loads((self.folder / "alive.json").read_text())) != wanted:
-            assert time.monotonic() < deadline, alive
-            time.sleep(0.05)
-
-
 @pytest.fixture(scope="module")
 def shared_server(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("server"))
+    server = SharedServer(tmp_path_factory.mktemp("server"))
     with server.running:
         server.restart()
         yield server
@@ -148,10 +117,10 @@ def test_uploads_are_bounded_and_leave_with_their_visitor(shared_server):
             url, content = f"/_stcore/upload_file/{client.session_id}/", bytes(55 * 2**20)
             assert client.put(url + "first", "a.csv", content).status_code == 204
             assert client.put(url + "second", "b.csv", content).status_code == 413
-            shared_server.await_alive(visitors=1, graphs=1, uploads=1)
+            shared_server.await_alive(visitors=1, graphs=1, uploads=1, runs=0)
 
     run(visit())
-    shared_server.await_alive(visitors=0, graphs=0, uploads=0)
+    shared_server.await_alive(visitors=0, graphs=0, uploads=0, runs=0)
 
 
 def test_a_student_types_the_code_and_keeps_their_scene_over_a_restart(shared_server, context):

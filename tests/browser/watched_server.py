@@ -17,6 +17,7 @@ FOLDER = Path(os.environ["WATCH"])
 
 def watch():
     from live import registry, uploads
+    from live.work import runs
 
     graphs = WeakSet()
     while True:
@@ -25,9 +26,20 @@ def watch():
         one = None
         stored = uploads.stored_sizes() if uploads.runtime.exists() else {}
         alive = {"visitors": len(registry._BY_TOKEN), "graphs": len(graphs), "uploads": len(stored)}
+        alive["runs"] = len(runs._LIVE)
         (FOLDER / "next").write_text(json.dumps(alive))
         (FOLDER / "next").replace(FOLDER / "alive.json")
         time.sleep(0.05)
+
+
+def with_time_to_load(begin):
+    """A busy machine takes longer to load a page than the tests wait for one who has left."""
+
+    def begun(presence):
+        begin(presence)
+        presence._last_left += 15
+
+    return begun
 
 
 if __name__ == "__main__":
@@ -37,6 +49,7 @@ if __name__ == "__main__":
     from live import memory, registry, uploads, visitor  # noqa: F401  before two threads import them at once
 
     visitor.GRACE_SECONDS = float(os.environ["PATIENCE"])
+    visitor.Presence.__init__ = with_time_to_load(visitor.Presence.__init__)
     memory.COLLECT_SECONDS = 0
     threading.Thread(target=watch, daemon=True).start()
     main()

@@ -148,7 +148,7 @@ class Desk:
             if set_aside:
                 own_graphs.begin_upload(_title(set_aside), set_aside)
             known = {item.id for item in self.visitor.workspace.locker.items("graph")}
-            self.upload = own_graphs.begin_upload(_title(files), files)
+            self.upload = own_graphs.begin_upload(_title(files), files, self.visitor.scene.graph)
         except InputError as error:
             self.problem = str(error)
         else:

@@ -1,7 +1,9 @@
 """The Streamlit half of the page: bringing a graph in, and taking it away."""
 
 import re
+import string
 import time
+import weakref
 from contextlib import suppress
 from functools import partial
 
@@ -19,6 +21,7 @@ from live.access import is_shared
 from live.component import redraw_on_change, this_visitor
 from live.jobs import FILE_POOL
 from live.uploads import forget_uploads
+from live.visitor import Visitor
 
 _EXAMPLE = "aspirin, treats, headache\naspirin, inhibits, COX-1\nibuprofen, treats, headache"
 _EXPORTS = {"Save (.hetviz)": "graph.hetviz", "GraphML": "graph.graphml", "CSV (.zip)": "graph.zip"}
@@ -29,15 +32,20 @@ _FETCH_SECONDS = 1  # Streamlit drops an export after two more runs, so the brow
 def _desk() -> Desk:
     visitor = this_visitor()
     if visitor.desk is None:
-        visitor.desk = Desk(visitor)
-        latest = visitor.workspace.locker.items("graph")[:1]
-        if latest and not latest[0].about["versions"]:  # it was being read or asked about
-            visitor.wanted_upload = visitor.wanted_upload or latest[0].id
+        # Streamlit holds on to the callbacks of its last session, even when that has closed.
+        visitor.desk = Desk(weakref.proxy(visitor))
+        unread = visitor.own_graphs.unread_beside(_shown_graph(visitor))
+        visitor.wanted_upload = visitor.wanted_upload or unread
     desk: Desk = visitor.desk
     wanted, visitor.wanted_upload = visitor.wanted_upload, None
     if wanted and (item := visitor.workspace.locker.item(wanted)):
         desk.clear() if item.about["versions"] else desk.take_stored(item)
     return desk
+
+
+def _shown_graph(visitor: Visitor) -> str:
+    """After a reload the address knows it before the visitor does."""
+    return st.query_params.get("graph") or visitor.scene.graph
 
 
 def page() -> None:
@@ -84,7 +92,7 @@ def page() -> None:
 def _present_files(desk: Desk) -> None:
     """Those on the desk; or after a reload, the way back to those of the graph that is shown."""
     if desk.upload is None:
-        name = st.query_params.get("graph") or desk.visitor.scene.graph
+        name = _shown_graph(desk.visitor)
         if (item := desk.visitor.own_graphs.item_with(name)) and "upload" in item.about:
             label = "Check or correct how this graph's files were read"
             st.button(label, on_click=desk.take_stored, args=(item,))
@@ -97,7 +105,7 @@ def _present_files(desk: Desk) -> None:
 
 def _as_text(label: str) -> str:
     """A button's label is Markdown, and this one holds the names of files."""
-    return re.sub(r"([^\w\s]|_)", r"\\\1", label)
+    return re.sub(f"([{re.escape(string.punctuation)}])", r"\\\1", label)
 
 
 def _corrections(desk: Desk) -> None:

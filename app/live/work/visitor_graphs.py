@@ -58,8 +58,13 @@ class VisitorGraphs:
         if name not in self.titles():
             self._locker.keep(Item("graph", name, {"versions": [name]}))
 
-    def begin_upload(self, title: str, files: Sequence[tuple[str, bytes]]) -> Upload:
-        """Files are stored before they are read, which may take long or need an answer."""
+    def begin_upload(
+        self, title: str, files: Sequence[tuple[str, bytes]], beside: str | None = None
+    ) -> Upload:
+        """Files are stored before they are read, which may take long or need an answer.
+
+        `beside` is the graph that their page shows meanwhile.
+        """
         keys = [f"upload-{hashlib.sha256(content).hexdigest()[:24]}" for _, content in files]
         named = [(name, key) for (name, _), key in zip(files, keys, strict=True)]
         listed = list(map(list, named))
@@ -67,10 +72,17 @@ class VisitorGraphs:
         for item in self._locker.items("graph"):
             is_unedited = len(item.about["versions"]) <= 1
             if is_unedited and item.about.get("upload", {}).get("files") == listed:
-                self._locker.keep(item, contents)
+                self._locker.keep(replace(item, about=item.about | {"beside": beside}), contents)
                 return Upload(item.id, named, item.about["upload"]["options"])
-        about = {"versions": [], "upload": {"files": listed, "options": None}}
+        about = {"versions": [], "upload": {"files": listed, "options": None}, "beside": beside}
         return Upload(self._locker.keep(Item("graph", title, about), contents).id, named, None)
+
+    def unread_beside(self, name: str) -> str | None:
+        """The id of files that a page with this graph was still reading or asking about."""
+        for latest in self._locker.items("graph")[:1]:
+            if not latest.about["versions"] and latest.about.get("beside") == name:
+                return latest.id
+        return None
 
     def upload_of(self, item: Item) -> Upload | None:
         if (upload := item.about.get("upload")) is None:
