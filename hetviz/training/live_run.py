@@ -6,7 +6,7 @@ import zipfile
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter
@@ -82,12 +82,9 @@ class Followed(Record[Model], Generic[Model, View]):
 
     @cached_on_first_argument(3)
     def _replayed(self, epoch: int) -> View:
-        with LENDER.room_for(self._memory):
+        trains_again = epoch > 0 and epoch not in self._checkpoints
+        with LENDER.room_for(self.plan.memory(self.graph, self.settings) if trains_again else 0):
             return self.plan.view(self.model_at(epoch), epoch)
-
-    @cached_property
-    def _memory(self) -> int:
-        return self.plan.memory(self.graph, self.settings)
 
     def follow(self, report: Report) -> None:
         number, best = report.news.epoch.number, report.news.best
