@@ -9,8 +9,10 @@ On umls and the smaller generated graph the browser tries only nodes, tabs and p
 import argparse
 import contextlib
 import gc
+import os
 import statistics
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 
@@ -104,4 +106,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as os.environ["HETVIZ_WORK"]:
+        main()
