@@ -54,12 +54,11 @@ def servers_work(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def no_work_left_on_the_server(request):
+def no_work_left_on_the_server(request, servers_work):
     yield
     if "server" in request.fixturenames:
-        store = request.getfixturevalue("servers_work")
-        for item in store.items(HOST):
-            store.delete(HOST, item.id)
+        for item in servers_work.items(HOST):
+            servers_work.delete(HOST, item.id)
 
 
 @pytest.fixture(scope="session")
