@@ -57,6 +57,11 @@ def memory_needed(graph: Graph, settings: Settings) -> int:
     return _FLOAT * floats + with_gaps(_FLOAT * passing) + operators + history + copy_bytes(graph)
 
 
+def memory_to_predict(graph: Graph, settings: Settings) -> int:
+    """It needs no gradients, optimiser or checkpoints."""
+    return memory_needed(graph, settings) * 2 // 5
+
+
 def with_gaps(passing: int) -> int:
     """What every epoch allocates and frees leaves gaps in the heap. Large blocks leave none."""
     return passing + min(passing, _MOST_GAPS)

@@ -16,7 +16,7 @@ from hetviz.training.classifier import Classification, Classifier, Predictions
 from hetviz.training.limits import LENDER
 from hetviz.training.live_run import Followed, LiveRun
 from hetviz.training.loop import out_of_training
-from hetviz.training.memory import memory_needed
+from hetviz.training.memory import memory_needed, memory_to_predict
 from hetviz.training.saving import model_from_bytes, model_to_bytes
 from hetviz.training.settings import Settings
 
@@ -32,7 +32,7 @@ class Snapshot:
     def predictions(self) -> Predictions:
         if self.from_worker is not None:
             return self.from_worker
-        with LENDER.room_for(memory_needed(self.model.graph, self.model.settings)):
+        with LENDER.room_for(memory_to_predict(self.model.graph, self.model.settings)):
             return self.model.predict()
 
     @cached_property
