@@ -112,6 +112,23 @@ def test_a_run_that_lost_its_checkpoints_replays_the_same_model_in_borrowed_room
     assert asked == [work.memory]
 
 
+@pytest.mark.parametrize(
+    ("share", "overrun", "ended"), [(0.9, 500, 0), (0.97, 0, 0), (0.97, 500, 1)]
+)
+def test_only_near_the_limit_is_a_worker_beyond_its_estimates_ended(
+    share, overrun, ended, monkeypatch
+):
+    calls = []
+    monkeypatch.setattr(memory.MEMORY, "stated", SHARED_MEMORY)
+    monkeypatch.setattr(memory, "BUDGET", memory.Budget(1, lambda: 0))
+    monkeypatch.setattr(memory, "tree_bytes", lambda _: share * SHARED_MEMORY)
+    monkeypatch.setattr(memory.POOL, "overrun", lambda: 0)
+    monkeypatch.setattr(memory.FILE_POOL, "overrun", lambda: overrun * MEGABYTE)
+    monkeypatch.setattr(memory.FILE_POOL, "end_overrun", lambda: calls.append(True))
+    memory.keep_within_limit()
+    assert len(calls) == ended
+
+
 def unbounded(schema):
     if isinstance(schema, list):
         return any(map(unbounded, schema))

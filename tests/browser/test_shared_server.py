@@ -114,7 +114,7 @@ def test_uploads_are_bounded_and_leave_with_their_visitor(shared_server):
         async with shared_server.client().visiting("your-graph") as client:
             await upload(client, large_file(200))
             await client.ask(["open", "", "rgcn"])  # fills the graph's caches
-            url, content = f"/_stcore/upload_file/{client.session_id}/", bytes(55 * 2**20)
+            url, content = f"/_stcore/upload_file/{client.session_id}/", bytes(30 * 2**20)
             assert client.put(url + "first", "a.csv", content).status_code == 204
             assert client.put(url + "second", "b.csv", content).status_code == 413
             shared_server.await_alive(visitors=1, graphs=1, uploads=1, runs=0)

@@ -74,7 +74,11 @@ class VisitorGraphs:
             if is_unedited and item.about.get("upload", {}).get("files") == listed:
                 self._locker.keep(replace(item, about=item.about | {"beside": beside}), contents)
                 return Upload(item.id, named, item.about["upload"]["options"])
-        about = {"versions": [], "upload": {"files": listed, "options": None}, "beside": beside}
+        about: dict[str, Any] = {
+            "versions": [],
+            "upload": {"files": listed, "options": None},
+            "beside": beside,
+        }
         return Upload(self._locker.keep(Item("graph", title, about), contents).id, named, None)
 
     def unread_beside(self, name: str) -> str | None:
