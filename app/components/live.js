@@ -91,7 +91,7 @@ export class LiveView {
     this.uploads = new PerformanceObserver((list) => {
       // Only some browsers tell the status.
       const mayHaveFailed = (/** @type {PerformanceResourceTiming} */ entry) => entry.name.includes("/upload_file/") && entry.responseStatus !== 204;
-      if (list.getEntries().some(mayHaveFailed)) this.send(["upload-failed"]);
+      if (/** @type {PerformanceResourceTiming[]} */ (list.getEntries()).some(mayHaveFailed)) this.send(["upload-failed"]);
     });
     this.uploads.observe({ type: "resource" });
   }
@@ -138,7 +138,7 @@ export class LiveView {
   send(action, kind = action[0]) {
     if (this.socket.readyState > WebSocket.OPEN) this.connect();
     const { socket } = this;
-    if (action[0] === "open") action = ["open", action[1], action[2] ?? null, earlierThan(action[1])];
+    if (action[0] === "open") action = ["open", action[1], action[2] ?? null, earlierThan(String(action[1]))];
     this.pending.push(kind);
     if (kind !== "redraw") this.root.removeAttribute("data-settled");
     this.opened.then(() => socket.send(JSON.stringify(action)));

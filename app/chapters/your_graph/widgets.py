@@ -26,7 +26,7 @@ from live.visitor import Visitor
 _EXAMPLE = "aspirin, treats, headache\naspirin, inhibits, COX-1\nibuprofen, treats, headache"
 _EXPORTS = {"Save (.hetviz)": "graph.hetviz", "GraphML": "graph.graphml", "CSV (.zip)": "graph.zip"}
 _POLL_SECONDS = 0.5
-_FETCH_SECONDS = 1  # Streamlit drops an export after two more runs, so the browser goes first
+_FETCH_SECONDS = 3  # Streamlit drops an export after two more runs, so the browser goes first
 
 
 def _desk() -> Desk:
