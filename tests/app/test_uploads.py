@@ -65,7 +65,8 @@ def test_a_file_that_was_read_stays_only_on_disk(visitor):
     desk, content = Desk(visitor), b"ann,knows,bob\nbob,knows,cem\n"
     desk.take([("people.csv", content)])
     assert desk.waiting_bytes == len(content)
-    assert desk.errands[0].job.wait(60)
+    assert (job := desk.errands[0].job).wait(60)
     desk.collect()
+    assert job.items == () and desk.types
     assert desk.waiting_bytes == 0 and content not in dict(desk.files).values()
     assert visitor.own_graphs.contents(desk.files) == [("people.csv", content)]

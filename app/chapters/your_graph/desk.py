@@ -253,6 +253,7 @@ class Desk:
                 gave_graph = job.state == "finished" and job.items[0].graph is not None
                 if not (self.tables or gave_graph or job.state == "failed"):
                     self._drop(self.upload)  # there is nothing to correct or go on with
+                job.forget_items()  # Streamlit keeps the Cancel button, and so the job
 
     def _open(self, outcome: file_jobs.Outcome, options: ReadOptions, is_trial: bool) -> None:
         question = outcome.question

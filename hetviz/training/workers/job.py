@@ -121,6 +121,10 @@ class Job(Generic[Item]):
         """End, and drop the items."""
         self._become("cancelled", _LIVE)
 
+    def forget_items(self) -> None:
+        """Of one that has ended."""
+        self._items = []
+
     def wait(self, timeout: float | None = None) -> bool:
         """Block until the job is idle. False if the time ran out first."""
         with self._jobs.changed:
