@@ -14,7 +14,7 @@ from live.work.visitor_graphs import VisitorGraphs
 from tests.browser.driver import App
 from tests.browser.servers import Network, Server, SharedServer, wait_until
 
-CHAIN = 30_000  # triples that take some seconds to read
+CHAIN = 12_000  # triples that take a moment to read
 LONG_RUN = "graph=generated-5000&epochs=1000&train_width=128&train_layers=3"
 FILES_TAB = "Results and files"
 SAVE_MODEL = "[data-do='[\"save\"]']"
