@@ -1,6 +1,7 @@
 """An upload that cannot fit is turned away by its stated length, and one that fits is let go."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
@@ -32,7 +33,8 @@ def refusal(size):
     headers = [(b"content-length", str(size).encode())]
     scope = {"type": "http", "method": "PUT", "path": "/_stcore/upload_file/session/file"}
     bounded = uploads.BoundedUploads(lambda *_: asyncio.sleep(0))
-    asyncio.run(bounded(scope | {"headers": headers}, None, send))
+    with ThreadPoolExecutor(1) as thread:  # Playwright's event loop may be running in this one
+        thread.submit(asyncio.run, bounded(scope | {"headers": headers}, None, send)).result()
     assert not bounded.arriving
     return (sent[0]["status"], sent[1]["body"].decode()) if sent else None
 
