@@ -44,6 +44,7 @@ def draw(visit: Visit) -> Frame:
     except InputError as error:
         return _cannot(frame, visit, error)
     tab, tab_bar = open_tab(frame, visit, _TABS)
+    progress = _progress(study)  # first, so that a run is not called finished beside older numbers
     part = _TABS[tab][1](study)
     answer = part.answer
     if scene.veiled:
@@ -54,7 +55,7 @@ def draw(visit: Visit) -> Frame:
         frame,
         visit,
         question=part.question,
-        answer=(shown(visit, "div", answer), frame.slot("job", _progress(study), "span.link-job")),
+        answer=(shown(visit, "div", answer), frame.slot("job", progress, "span.link-job")),
         left=(
             frame.slot(
                 "roles",
