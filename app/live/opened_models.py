@@ -20,7 +20,7 @@ def keep_model(
     id = hashlib.sha256(where.encode() + data).hexdigest()[:12]
     changes = changes | {field: id}
     about = {"graph": where, "job": job, "address": address_of(visit, **changes)}
-    keys = frozenset(filter(None, [space.own_graphs.key_of(where)]))
+    keys = space.own_graphs.keys_needed_for(where)
     name = f"{title} on {graph_title(visit)}, from a file"
     item = Item("model", name, about | {"file": f"model-{id}"}, id, keys=keys)
     space.locker.keep(item, {f"model-{id}": data})

@@ -114,7 +114,7 @@ def run_controls(
 def graph_name(visit: Visit, graph: Graph) -> str:
     if graph is not visit.graph:
         return link_name(graph)
-    return visit.visitor.own_graphs.key_of(visit.scene.graph) or visit.scene.graph
+    return visit.visitor.own_graphs.full_name(visit.scene.graph)
 
 
 def address_of(visit: Visit, **changes: Any) -> str:
@@ -152,6 +152,6 @@ def _running(visit: Visit, name: str, plan: Plan[Any], graph: Graph, item: Item 
         f"{plan.title} on {graph_title(visit) if graph is visit.graph else graph.name}",
         about | {"state": "running", "server": THIS_SERVER, "results": None},
         id,
-        keys=frozenset(filter(None, [space.own_graphs.key_of(where)])),
+        keys=space.own_graphs.keys_needed_for(where),
     )
     return space.locker.keep(item, {} if graph is visit.graph else {where: to_saved(graph)})

@@ -58,7 +58,7 @@ def needed_by(visitor: Visitor, deck: Deck) -> tuple[dict[str, str], list[Item]]
     runs: dict[str, Item] = {}
     stored = [item for item in visitor.workspace.locker.items() if _results_of(item)]
     for page, scene in (slide.place for slide in deck.slide):
-        where = own_graphs.key_of(scene.graph) or scene.graph
+        where = own_graphs.full_name(scene.graph)
         shown = [item for item in stored if _shows(page, scene, where, item)]
         runs |= {item.id: item for item in shown}
         for name in (where, *(item.about["graph"] for item in shown)):
@@ -144,7 +144,7 @@ def _keep(visitor: Visitor, run: _Run, content: bytes) -> None:
         return
     about: dict[str, Any] = {"graph": run.graph, "job": run.job}
     about["address"] = Place.at(run.address).address
-    keys = frozenset(filter(None, [visitor.own_graphs.key_of(run.graph)]))
+    keys = visitor.own_graphs.keys_needed_for(run.graph)
     item, key = Item(run.kind, run.name, about, run.id, keys=keys), f"carried-{run.id}"
     if run.plan is None:
         about |= {"file": key}

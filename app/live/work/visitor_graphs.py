@@ -43,6 +43,14 @@ class VisitorGraphs:
         keys = self._locker.keys(name) if name.startswith(FILE_PREFIX) else []
         return next((key for key in keys if is_called(key, name)), None)
 
+    def full_name(self, name: str) -> str:
+        """A stored graph's key, which a link may have shortened; any other graph's own name."""
+        return self.key_of(name) or name
+
+    def keys_needed_for(self, name: str) -> frozenset[str]:
+        """What an item that depends on this graph must hold on to: its file, if it has one."""
+        return frozenset(filter(None, [self.key_of(name)]))
+
     def titles(self) -> dict[str, str]:
         """Each graph's present version, by its name in links."""
         items = (item for item in self._locker.items("graph")[::-1] if item.about["versions"])
@@ -119,11 +127,11 @@ class VisitorGraphs:
         return self._keep(replace(item, about=item.about | {"versions": []}), graph)
 
     def add_edit(self, name: str, original: Graph, edited: Graph) -> str:
-        name = self.key_of(name) or name
+        name = self.full_name(name)
         item = self.item_with(name)
         if item is None or item.about["versions"][-1] != name:
             title = f"{item.name if item else original.name}, edited"
-            keys = frozenset(filter(None, [self.key_of(name)]))
+            keys = self.keys_needed_for(name)
             item = Item("graph", title, {"versions": [name]}, keys=keys)
         self._keep(item, edited)
         return link_name(edited)
